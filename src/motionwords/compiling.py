@@ -1,0 +1,35 @@
+"""The one way that kernels are compiled.
+
+Numba's cache watches only the file that defines a kernel, so a kernel, the kernels that it calls
+and their constants stay in one file. Numba is slow to import: a module that the command needs
+only for its settings imports its kernels late.
+"""
+
+import warnings
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+import numba
+
+from motionwords.errors import MotionwordsWarning
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# What lets LLVM vectorise sums, short of assuming that NaN and infinity never occur.
+_RELAXED_ARITHMETIC = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile `function` on first use, free of the GIL, and keep the code on disk."""
+    options = {"nogil": True, "fastmath": _RELAXED_ARITHMETIC, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # numba found no folder that it may write to
+        warnings.warn(
+            "Compiled code cannot be kept, so every run compiles again. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to.",
+            MotionwordsWarning,
+            stacklevel=1,
+        )
+        return numba.njit(**options)(function)

@@ -1,0 +1,1 @@
+"""Frames to descriptors: one module or package a method."""

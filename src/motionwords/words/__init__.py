@@ -1,0 +1,1 @@
+"""Descriptors to words, and words to vectors. Nothing here knows about video."""
