@@ -1,14 +1,18 @@
 """What a reader is asked for, and what it hands out."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from motionwords.errors import VideoError
 from motionwords.records import Box
 
 Image = NDArray[np.uint8]
+
+STILLS_RATE = 25.0  # frames a second, for pictures that state no time
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,38 @@ class Frame:
     grey: Image
     colour: Callable[[int], Image]
     after_break: bool = False
+
+
+@dataclass(frozen=True)
+class VideoInfo:
+    """A video as a player shows it. `can_seek`: a late span costs no more than an early one."""
+
+    width: int
+    height: int
+    rate: float
+    seconds: float | None
+    can_seek: bool
+    codec: str
+
+
+@dataclass(frozen=True, eq=False)
+class FrameArray:
+    """A video in memory: uint8 `pixels`, (time, height, width) grey or (..., 3) RGB."""
+
+    pixels: Image
+    rate: float = STILLS_RATE
+
+    def __post_init__(self) -> None:
+        shape = self.pixels.shape
+        if len(shape) < 3 or shape[3:] not in ((), (3,)) or 0 in shape:
+            raise VideoError(
+                f"A frame array has the shape {shape}. "
+                "Give (frames, height, width) for grey or (frames, height, width, 3) for RGB."
+            )
+        if self.pixels.dtype != np.uint8:
+            raise VideoError(
+                f"A frame array holds {self.pixels.dtype} values. "
+                "Scale them to 0-255 and convert them with astype('uint8')."
+            )
+        if not 0 < self.rate < math.inf:
+            raise VideoError(f"A frame array has the rate {self.rate}. Give its frames a second.")

@@ -1,0 +1,83 @@
+"""Telling videos from the other things that lie in a folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from motionwords.errors import VideoError
+
+VIDEO_SUFFIXES = frozenset(
+    {
+        *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".f4v", ".mkv", ".webm", ".avi", ".divx"),
+        *(".mpg", ".mpeg", ".mpe", ".vob", ".mod", ".tod", ".ts", ".mts", ".m2ts", ".m2t", ".mxf"),
+        *(".wmv", ".asf", ".flv", ".ogv", ".rm", ".rmvb", ".dv", ".dav", ".nut", ".ivf", ".y4m"),
+        *(".h264", ".264", ".h265", ".265", ".hevc", ".m1v", ".m2v", ".mjpeg", ".mjpg", ".gif"),
+    }
+)
+STILL_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
+)
+_SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
+
+
+def find_videos(path: Path) -> list[Path]:
+    """List the videos at or under `path` in natural order. A folder of stills is one video.
+
+    A path that is no folder is returned as it is, whatever its name: reading it tells the rest.
+    """
+    return list(_walk(path, ())) if os.path.isdir(path) else [path]  # noqa: PTH112 - never raises
+
+
+def is_frame_folder(path: Path) -> bool:
+    """Say whether `path` is a folder whose stills are the frames of one video."""
+    return path.is_dir() and list(_walk(path, ())) == [path]
+
+
+def list_stills(folder: Path) -> list[Path]:
+    """List a folder's frames in order: its longest run of stills named alike but for numbers."""
+    return _longest_series(_listing(folder)[1])
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Order names as people do: `frame2` before `Frame10`."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    real = folder.resolve()
+    if any(place.is_relative_to(real) for place in above):  # a link back up
+        return
+    folders, files = _listing(folder)
+    videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
+    videos += [video for inner in folders for video in _walk(inner, (*above, real))]
+    # Stills beside videos are their thumbnails or their extracted frames.
+    if not videos and len(_longest_series(files)) > 1:
+        yield folder
+    yield from sorted(videos, key=lambda video: natural_key(video.relative_to(folder).parts[0]))
+
+
+def _listing(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Return the visible sub-folders and files."""
+    folders: list[Path] = []
+    files: list[Path] = []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.name.startswith(".") and entry.name not in _SYSTEM_FOLDERS:
+                    is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                    (folders if is_folder else files).append(folder / entry.name)
+    except OSError as error:
+        raise VideoError(
+            f"{folder}: cannot be listed ({error.strerror}). Check its permissions."
+        ) from error
+    return folders, files
+
+
+def _longest_series(files: list[Path]) -> list[Path]:
+    series: dict[str, list[Path]] = {}
+    stills = (file for file in files if file.suffix.lower() in STILL_SUFFIXES)
+    for still in sorted(stills, key=lambda file: natural_key(file.name)):
+        series.setdefault(re.sub(r"\d+", "0", still.stem.casefold()), []).append(still)
+    return max(series.values(), key=len, default=[])
