@@ -1,0 +1,159 @@
+"""Describing a source piece by piece. This is the work that a worker does.
+
+Pieces lie at fixed offsets from the start of their source, so no answer depends on how many
+workers there are, or on which of them did what.
+"""
+
+import itertools
+import math
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+from motionwords import __version__
+from motionwords.errors import VideoError
+from motionwords.extraction.cache import Cache
+from motionwords.extraction.digests import Fingerprint, fingerprint, state_of
+from motionwords.extraction.walking import Stretch, Walk
+from motionwords.features.descriptors import Description, Descriptors, Extractor
+from motionwords.records import Box, Clip
+from motionwords.video import frames
+from motionwords.video.frames import FrameArray
+
+PIECE_SECONDS = 20.0
+
+Source = Clip | FrameArray
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The descriptors from `start` to `end` on the video's clock, and any margin asked for.
+
+    The `last` piece ends where its source truly does, and may be one frame long. `picture` is the
+    part of the frame inside any black bars. Files of equal content have the same `digest`.
+    """
+
+    description: Description
+    start: float
+    end: float
+    last: bool
+    picture: Box
+    index: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Result]):
+    """What was made of a `Piece`, with the piece's facts and the reader's warnings."""
+
+    result: Result
+    start: float
+    end: float
+    last: bool
+    picture: Box
+    digest: str
+    warnings: tuple[str, ...]
+
+
+class Request(NamedTuple):
+    """`count` pieces (None: all) from the `first`. With `may_split`, none if there are several."""
+
+    source: Source
+    known: Fingerprint | None
+    first: int = 0
+    count: int | None = None
+    may_split: bool = True
+
+
+class Answer(NamedTuple, Generic[Result]):
+    """The `outcomes`, or else about how many pieces there are `to_share` among the workers."""
+
+    outcomes: list[Outcome[Result]]
+    to_share: int
+    fingerprint: Fingerprint | None
+
+
+@dataclass(frozen=True)
+class Describing(Generic[Result]):
+    """The task that answers a `Request`. A piece is kept in the first of `caches` with room."""
+
+    extractor: Extractor
+    then: Callable[[Piece], Result]
+    margin: float
+    caches: tuple[Cache, ...]
+    hashing: bool
+    piece_seconds: float
+    _hashed: dict[Path, Fingerprint] = field(default_factory=dict)
+
+    def __call__(self, request: Request) -> Answer[Result]:
+        source = request.source
+        clip = source if isinstance(source, Clip) else Clip(Path())
+        video = source.path if isinstance(source, Clip) else source
+        known = self._fingerprint(video, request.known) if self.hashing else None
+        digest = known.digest if known else ""
+        outcomes: list[Outcome[Result]] = []
+        with closing(Walk(video, self.extractor, clip.start, clip.end, self.margin)) as walk:
+            for index in itertools.islice(itertools.count(request.first), request.count):
+                start = (clip.start or 0.0) + index * self.piece_seconds
+                end = (clip.start or 0.0) + (index + 1) * self.piece_seconds
+                key = self._key(digest, clip, start, end)
+                stretch = self._recall(key) if known else None
+                if request.may_split and index == 0 and not (stretch and stretch.last):
+                    count = math.ceil(walk.seekable_seconds() / self.piece_seconds)
+                    if count > 1:
+                        return Answer([], count, known)
+                if stretch is None:
+                    stretch = walk.describe(start, end)
+                    if self.caches and known and _is_unchanged(video, known):
+                        self._keep(key, stretch)
+                facts = start, stretch.end, stretch.last, stretch.picture
+                result = self.then(Piece(stretch.description, *facts, index, digest))
+                outcomes.append(Outcome(result, *facts, digest, stretch.warnings))
+                if stretch.last:
+                    break
+        return Answer(outcomes, 0, known)
+
+    def _fingerprint(
+        self, video: Path | FrameArray, known: Fingerprint | None
+    ) -> Fingerprint | None:
+        if isinstance(video, FrameArray):
+            return fingerprint(video)
+        try:
+            self._hashed[video] = fingerprint(video, known, self._hashed.get(video))
+        except (OSError, VideoError):
+            return None  # the reader will say what is wrong with the file
+        return self._hashed[video]
+
+    def _key(self, digest: str, clip: Clip, start: float, end: float) -> str:
+        program = __version__, getattr(frames, "REVISION", 0), self.extractor
+        return ascii((*program, digest, clip.start or 0.0, clip.end, start, end, self.margin))
+
+    def _recall(self, key: str) -> Stretch | None:
+        for cache in self.caches:
+            if entry := cache.read(key):
+                arrays, (channels, end, last, picture, warnings) = entry
+                description = {
+                    name: Descriptors(arrays[f"{name}.values"], arrays[f"{name}.places"])
+                    for name in channels
+                }
+                return Stretch(description, end, last, Box(*picture), tuple(warnings))
+        return None
+
+    def _keep(self, key: str, stretch: Stretch) -> None:
+        arrays = {}
+        for name, descriptors in stretch.description.items():
+            arrays[f"{name}.values"] = descriptors.values
+            arrays[f"{name}.places"] = descriptors.places
+        facts = list(stretch.description), *stretch[1:]
+        for cache in self.caches:
+            if cache.write(key, arrays, facts):
+                break
+
+
+def _is_unchanged(video: Path | FrameArray, known: Fingerprint) -> bool:
+    with suppress(OSError, VideoError):
+        return state_of(video) == known.state
+    return False

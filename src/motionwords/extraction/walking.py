@@ -1,0 +1,109 @@
+"""Describing successive stretches of one video, while decoding no frame twice."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from motionwords.extraction import stalls
+from motionwords.features.descriptors import Description, Extractor, join
+from motionwords.records import Box
+from motionwords.video.frames import Frame, FrameArray
+
+if TYPE_CHECKING:
+    from motionwords.video.reader import Video
+
+
+class Stretch(NamedTuple):
+    """The description of a stretch of video, and what reading it showed."""
+
+    description: Description
+    end: float
+    last: bool
+    picture: Box
+    warnings: tuple[str, ...]
+
+
+class Walk:
+    """One pass over the clip of `source` from `start` to `end`, opened when first needed.
+
+    A stretch is described from the same frames whether or not the walk began at that stretch.
+    """
+
+    def __init__(
+        self,
+        source: Path | FrameArray,
+        extractor: Extractor,
+        start: float | None,
+        end: float | None,
+        margin: float,
+    ) -> None:
+        self._source = source
+        self._extractor = extractor
+        self._start = start or 0.0
+        self._end = end
+        self._margin = margin
+        self._frames: Iterator[Frame] | None = None
+        self._ahead: deque[Frame] = deque()  # decoded, and needed by the next stretch
+        self._resources = ExitStack()
+
+    def close(self) -> None:
+        """Close the video."""
+        self._resources.close()
+
+    def seekable_seconds(self) -> float:
+        """The clip's length as the header has it, or 0 if it is better read in one go."""
+        if isinstance(self._source, FrameArray):  # each job would need its own copy
+            return 0.0
+        info = self._video.info
+        if not info.can_seek or not info.seconds:
+            return 0.0
+        return min(info.seconds, self._end or math.inf) - self._start
+
+    def describe(self, start: float, end: float) -> Stretch:
+        """Describe a stretch that lies after those described before."""
+        context = self._margin + self._extractor.reach
+        frames = self._read(start - context, end + context, keep_from=end - context)
+        description = join(list(self._extractor.describe(frames)))
+        deque(frames, maxlen=0)
+        last = not self._ahead or self._ahead[-1].time < end
+        lower = -math.inf if start <= self._start else start - self._margin
+        upper = math.inf if last else end + self._margin
+        video = self._video
+        return Stretch(
+            {name: found.between(lower, upper) for name, found in description.items()},
+            float(min(video.end_time, self._end or math.inf) if last else end),
+            last,
+            Box(*map(float, video.picture)),
+            tuple(video.warnings),
+        )
+
+    @cached_property
+    def _video(self) -> "Video":
+        from motionwords.video.reader import Video
+
+        with stalls.watching():
+            return self._resources.enter_context(Video(self._source))
+
+    def _read(self, start: float, end: float, keep_from: float) -> Iterator[Frame]:
+        """The frames from `start` to `end`. Reads one more, which shows that the clip goes on."""
+        earlier, self._ahead = self._ahead, deque()
+        while frame := earlier.popleft() if earlier else self._decode(start):
+            if frame.time >= keep_from:
+                self._ahead.append(replace(frame, grey=frame.grey.copy()))  # `grey` is writable
+            if frame.time >= end:
+                return
+            if frame.time >= start:
+                yield frame
+
+    def _decode(self, start: float) -> Frame | None:
+        video = self._video
+        with stalls.watching():
+            if self._frames is None:
+                first = max(start, self._start)
+                self._frames = video.frames(self._extractor.sampling, first or None, self._end)
+            return next(self._frames, None)

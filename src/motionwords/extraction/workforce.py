@@ -1,0 +1,47 @@
+"""Where jobs run: the same few operations on local processes and on a cluster."""
+
+import sys
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Protocol
+
+from motionwords.extraction import pool
+from motionwords.extraction.messages import Task
+
+
+class Workforce(Protocol):
+    """Workers that run jobs."""
+
+    @property
+    def size(self) -> int:
+        """How many jobs can run at once."""
+
+    def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
+        """Start a job that `reads` a path, if any. See `Pool.submit`."""
+
+    def attend(self) -> None:
+        """Called often while the caller waits: tell the user any news, or raise to give up."""
+
+    def close(self) -> None:
+        """Let the workers go."""
+
+
+class Local:
+    """Processes on this machine."""
+
+    def __init__(self, size: int, *, announce: bool) -> None:
+        self.size = size
+        self._announce = announce
+        self._pool = pool.borrow(size)
+        self._pool.compiling.clear()
+
+    def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
+        return self._pool.submit(task, item)
+
+    def attend(self) -> None:
+        if self._announce and self._pool.compiling.is_set():
+            self._announce = False
+            print("Compiling for this machine. Only the first run does this.", file=sys.stderr)
+
+    def close(self) -> None:
+        pool.give_back(self._pool)

@@ -1,0 +1,64 @@
+"""A cheap extractor whose descriptors show exactly which frames it was given."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from motionwords.extraction import Compute, Extraction
+from motionwords.features.descriptors import Descriptors, join
+from motionwords.records import Clip
+from motionwords.video.frames import Sampling
+from tests.videos import write_video
+
+RATE = 5
+
+
+@dataclass(frozen=True)
+class Brightness:
+    """Each frame's brightness beside that of the frame before. Each use adds a line to `log`."""
+
+    log: str = os.devnull
+    revision: int = 1
+    sampling = Sampling(rate=RATE, pixels=32 * 32)
+    reach = 0.5
+
+    def describe(self, frames):
+        with Path(self.log).open("a") as log:
+            log.write(f"{os.getpid()}\n")
+        rows, places, before = [], [], -1.0
+        for frame in frames:
+            rows.append((before, before := frame.grey.mean()))
+            places.append((frame.time, 0.5, 0.5, 0.5))
+            frame.grey[:] = 0  # an extractor may
+        found = Descriptors(np.reshape(rows, (-1, 2)), np.float32(places).reshape(-1, 4))
+        yield {"light": found, "empty": found[:0]}
+
+    def uses(self):
+        return len(Path(self.log).read_text().split()) if Path(self.log).exists() else 0
+
+
+def flicker(seconds, seed=0):
+    levels = np.random.default_rng(seed).integers(60, 200, round(seconds * RATE), np.uint8)
+    return np.tile(levels[:, None, None, None], (1, 32, 32, 3))
+
+
+def write_clip(path, seconds=2, seed=0):
+    write_video(path, flicker(seconds, seed), rate=RATE)
+    return Clip(path)
+
+
+def whole(piece):
+    return piece
+
+
+def run(sources, extractor=None, then=whole, *, margin=0.0, single_pass=False, **compute):
+    with Extraction(Compute(**{"jobs": 2, **compute}), single_pass=single_pass) as extraction:
+        return list(extraction.describe(extractor or Brightness(), sources, then, margin=margin))
+
+
+def rows(described):
+    """Time, brightness before and brightness, for each descriptor of a source."""
+    light = join([piece.description for piece in described.results])["light"]
+    return np.column_stack([light.places[:, 0], light.values]).tolist()
