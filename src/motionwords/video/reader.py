@@ -1,74 +1,126 @@
-"""Reading a video as frames."""
+"""Reading a file, a folder of stills or an array as the frames that a player shows."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
-
-import av
-import numpy as np
+from typing import Self
 
 from motionwords.errors import VideoError
 from motionwords.records import Box
+from motionwords.video import sequences
+from motionwords.video.bars import BLACK, WHOLE
+from motionwords.video.footage import Footage
 from motionwords.video.frames import Frame, FrameArray, Sampling, VideoInfo
-
-
-def probe(path: Path) -> VideoInfo:
-    try:
-        with av.open(str(path.absolute()), metadata_errors="ignore") as c:
-            s = c.streams.video[0]
-            return VideoInfo(
-                s.width, s.height, float(s.guessed_rate), c.duration / 1e6, True, s.name
-            )
-    except (av.FFmpegError, IndexError) as error:
-        raise VideoError(f"{path}: cannot be opened as video.") from error
-
-
-def _scaled(picture, format, pixels):
-    scale = min(1, math.sqrt(pixels / picture.width / picture.height))
-    size = int(picture.width * scale), int(picture.height * scale)
-    return np.array(picture.reformat(*size, format, threads=1).to_ndarray(), order="C")
+from motionwords.video.timing import Flaw, Grid, Picture
+from motionwords.video.video_file import VideoFile
+from motionwords.video.view import Screen, View
 
 
 class Video:
-    def __init__(self, source: Path | FrameArray) -> None:
-        self.source = source
-        self.warnings: list[str] = []
-        self.picture = Box(0, 0, 1, 1)
-        self.end_time = 0.0
-        if isinstance(source, FrameArray):
-            count, height, width = source.pixels.shape[:3]
-            self.info = VideoInfo(width, height, source.rate, count / source.rate, True, "array")
-        else:
-            self.info = probe(source)
+    """An open video. Raises VideoError, with the cause, if it cannot be used.
 
-    def __enter__(self):
+    Reading sets `picture`, the part of the shown frame that the frames cover, in fractions;
+    `end_time`, the seconds reached; and `warnings`, each a line that names the video.
+    """
+
+    def __init__(self, source: Path | FrameArray) -> None:
+        self._name = "A frame array" if isinstance(source, FrameArray) else str(source)
+        self._footage = _open_footage(source)
+        self._screen = Screen(self._footage.first, self._footage.pixel_aspect)
+        self.warnings: list[str] = []
+        self.picture = WHOLE
+        self.end_time = 0.0
+
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_):
-        pass
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-    def _pictures(self):
-        if isinstance(self.source, FrameArray):
-            for p in self.source.pixels:
-                yield av.VideoFrame.from_ndarray(p, "gray" if p.ndim == 2 else "rgb24")
-        else:
-            with av.open(str(self.source.absolute()), metadata_errors="ignore") as c:
-                c.streams.video[0].thread_count = 1
-                yield from c.decode(video=0)
+    def close(self) -> None:
+        self._footage.close()
 
-    def frames(self, sampling: Sampling, start=None, end=None) -> Iterator[Frame]:
-        last = -1
-        for index, picture in enumerate(self._pictures()):
-            time = index / self.info.rate
-            if end is not None and time >= end:
+    @cached_property
+    def info(self) -> VideoInfo:
+        footage, screen = self._footage, self._screen
+        return VideoInfo(
+            screen.width, screen.height, footage.rate, footage.seconds, footage.can_seek, footage.codec
+        )  # fmt: skip
+
+    def frames(
+        self, sampling: Sampling, start: float | None = None, end: float | None = None
+    ) -> Iterator[Frame]:
+        """Yield the frames with `start` <= time < `end`, exactly as a whole reading gives them.
+
+        A whole video that shows no motion, being one frame or all black, raises at its end.
+        """
+        start, end = start or 0.0, math.inf if end is None else end
+        footage = self._footage
+        view = View(self._screen, self._inside_bars, sampling)
+        self.picture = view.box
+        grid = Grid(sampling.rate, footage.period, start)
+        area = (view.box.right - view.box.left) * (view.box.bottom - view.box.top)
+        pictures = footage.pictures(grid, math.ceil(sampling.pixels / area))
+        is_black = sampling.region is None
+        for (time, stored, _), after_break in grid.keep(self._until(end, pictures, start)):
+            frame = view.frame(time, stored, after_break)
+            is_black = is_black and _is_black(frame)
+            self.end_time = min(footage.end_time, end)
+            yield frame
+        self.end_time = min(footage.end_time, end)
+        if footage.end_time <= end:
+            self._check_the_end(is_whole=start <= 0, is_black=is_black)
+
+    @cached_property
+    def _inside_bars(self) -> Box:
+        return self._screen.find_picture(self._footage.survey())
+
+    def _until(self, end: float, pictures: Iterable[Picture], start: float) -> Iterator[Picture]:
+        """Pass on the pictures before `end`, and warn of the first damage from `start` on."""
+        is_sound = True
+        for picture in pictures:
+            if picture.time >= end:
                 return
-            self.end_time = time + 1 / self.info.rate
-            slot = int(time * sampling.rate + 1e-6)
-            if slot > last and time >= (start or 0):
-                yield Frame(
-                    time,
-                    _scaled(picture, "gray", sampling.pixels),
-                    partial(_scaled, picture, "rgb24"),
-                )
-            last = slot
+            if is_sound and picture.flaw is Flaw.DAMAGE and picture.time >= start:
+                is_sound = False
+                self._warn(f"is damaged, first near {picture.time:.1f} s")
+            yield picture
+
+    def _check_the_end(self, *, is_whole: bool, is_black: bool) -> None:
+        footage = self._footage
+        if is_whole and footage.end_time * footage.rate < 1.25:
+            raise VideoError(
+                f"{self._name}: has only one frame, which shows no motion. Use a longer video."
+            )
+        if is_whole and is_black:
+            raise VideoError(
+                f"{self._name}: every frame is black. Check the recording, or leave it out."
+            )
+        if footage.ended_early:
+            self._warn(f"is cut short at {footage.end_time:.1f} s")
+
+    def _warn(self, trouble: str) -> None:
+        warning = f"{self._name}: {trouble}. The readable part is used; copy it again if you can."
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+def probe(path: Path) -> VideoInfo:
+    """Describe a video, decoding only its first frame."""
+    with Video(path) as video:
+        return video.info
+
+
+def _open_footage(source: Path | FrameArray) -> Footage:
+    if isinstance(source, FrameArray):
+        return sequences.from_array(source)
+    if os.path.isdir(source):  # noqa: PTH112 - Path.is_dir raises where a folder is closed to us
+        return sequences.from_folder(source)
+    return VideoFile(source)
+
+
+def _is_black(frame: Frame) -> bool:
+    lightest = int(frame.grey.max())
+    return lightest <= BLACK and lightest - int(frame.grey.min()) <= 4

@@ -1,0 +1,43 @@
+"""What the reader needs of a source of pictures, whatever holds them."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import av
+
+from motionwords.video.timing import Grid, Picture
+
+
+class Footage(Protocol):
+    """Stored pictures that can be read any number of times, one reading at a time."""
+
+    first: av.VideoFrame
+    pixel_aspect: float
+    rate: float
+    period: float  # the usual seconds between pictures: above 1 / rate where the rate varies
+    codec: str
+
+    @property
+    def seconds(self) -> float: ...
+
+    @property
+    def can_seek(self) -> bool: ...
+
+    @property
+    def end_time(self) -> float:
+        """When the last picture that was read or passed over ends."""
+
+    @property
+    def ended_early(self) -> bool:
+        """Whether the reading that has just finished fell short of the true end."""
+
+    def pictures(self, grid: Grid, pixels: int) -> Iterator[Picture]:
+        """Yield every picture that `grid` needs, good enough to be shrunk to `pixels`."""
+
+    def survey(self) -> Iterator[av.VideoFrame]:
+        """Yield a few pictures from all over, the same each time."""
+
+    def close(self) -> None: ...
+
+
+SURVEY_PLACES = tuple((place + 0.5) / 6 for place in range(6))  # in fractions of the length

@@ -1,0 +1,162 @@
+"""A video file as footage: its length, seeking in it, and whether it is all there."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
+from itertools import pairwise, takewhile
+from pathlib import Path
+
+import av
+from av.format import Flags
+
+from motionwords.video.bars import until_lit
+from motionwords.video.decoding import ROUGH_SHRINK, Decoder
+from motionwords.video.footage import SURVEY_PLACES
+from motionwords.video.opening import choose_stream, open_file
+from motionwords.video.timing import Clock, Grid, Picture, longest_pause
+
+_FADE_SECONDS = 4.0
+_CLOCK_CHECKS = 64
+
+
+class VideoFile:
+    """One file. Its first reading goes on from the picture that opening it decoded."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._decoder = decoder = self._open(rough=True)
+        self._is_unread = True
+        self.first, self.pixel_aspect = decoder.first, decoder.pixel_aspect
+        self.rate, self.period = decoder.rate, decoder.period
+        self.codec = decoder.stream.codec_context.codec.canonical_name
+
+    @cached_property
+    def seconds(self) -> float:
+        stated = _stated_seconds(self._decoder) if self._has_one_clock else None
+        return stated or self._count_seconds()
+
+    @property
+    def can_seek(self) -> bool:
+        # Each picture of a GIF is drawn over the one before.
+        return self._has_one_clock and self.codec not in ("gif", "apng")
+
+    @property
+    def end_time(self) -> float:
+        return self._decoder.end_time
+
+    @property
+    def ended_early(self) -> bool:
+        return self._decoder.failure is not None or _is_cut_short(self._decoder)
+
+    def pictures(self, grid: Grid, pixels: int) -> Iterator[Picture]:
+        rough = pixels * ROUGH_SHRINK <= self.first.width * self.first.height
+        if not self._is_unread or (self._decoder.is_rough and not rough):
+            self._reopen(rough)
+        self._is_unread = False
+        if grid.run_up > 0 and self.can_seek and not self._seek(grid.run_up):
+            self._reopen(rough)
+        return self._decoder.pictures(grid)
+
+    def survey(self) -> Iterator[av.VideoFrame]:
+        decoder = self._open(rough=True)
+        with closing(decoder.container):
+            grid = Grid(4, self.period)
+            opening = (picture for picture, _ in grid.keep(decoder.pictures(grid)))
+            fade = takewhile(lambda picture: picture.time < _FADE_SECONDS, opening)
+            yield from until_lit(picture.stored for picture in fade)
+            if self.can_seek and self.seconds > _FADE_SECONDS:
+                key_frames = (decoder.jump(place * self.seconds) for place in SURVEY_PLACES)
+                yield from (found.stored for found in key_frames if found and not found.flaw)
+
+    def close(self) -> None:
+        self._decoder.container.close()
+
+    def _open(self, rough: bool) -> Decoder:
+        with ExitStack() as on_error:
+            container = on_error.enter_context(open_file(self._path))
+            decoder = Decoder(container, str(self._path), rough=rough)
+            on_error.pop_all()
+        return decoder
+
+    def _reopen(self, rough: bool) -> None:
+        self.close()
+        self._decoder = self._open(rough)
+
+    def _seek(self, time: float) -> bool:
+        """Move to a sound key frame at or before `time`. Many formats overshoot, so check."""
+        back = 0.0
+        while back < time:
+            landed = self._decoder.jump(time - back)
+            if landed and landed.time <= time and landed.stored.key_frame and not landed.flaw:
+                return True
+            back = 2 * back + 1
+        return False
+
+    @cached_property
+    def _has_one_clock(self) -> bool:
+        """Whether a timestamp names one place. In joined broadcast streams they start again."""
+        flags = Flags(self._decoder.container.format.flags)
+        if Flags.no_timestamps in flags or self.first.pts is None:
+            return False
+        if self._decoder.container.format.name not in ("mpegts", "mpeg"):
+            return True
+        stamps = []
+        with open_file(self._path) as container, suppress(av.FFmpegError):
+            stream = choose_stream(container, str(self._path))
+            for check in range(_CLOCK_CHECKS):
+                place = (container.size or 0) * check // _CLOCK_CHECKS
+                container.seek(place, unsupported_byte_offset=True)
+                found = (packet.dts for packet in container.demux(stream) if packet.dts is not None)
+                stamps.append(next(found, math.inf))
+        return all(earlier <= later for earlier, later in pairwise(stamps))
+
+    def _count_seconds(self) -> float:
+        """Measure the length from the packets, without decoding them."""
+        with open_file(self._path) as container:
+            packets = _stamped_packets(choose_stream(container, str(self._path)), self.first)
+            times = (picture.time for picture in Clock(self.period).mend(packets))
+            first = next(times, 0.0)
+            return max(times, default=first) - first + 1 / self.rate
+
+
+def _stamped_packets(stream: av.VideoStream, stand_in: av.VideoFrame) -> Iterator[Picture]:
+    assert isinstance(stream.container, av.container.InputContainer)
+    has_stamps = Flags.no_timestamps not in Flags(stream.container.format.flags)
+    with suppress(av.FFmpegError):
+        for packet in stream.container.demux(stream):
+            if packet.size and not packet.is_discard:
+                stamp = packet.pts if packet.dts is None else packet.dts
+                is_known = has_stamps and stamp is not None
+                yield Picture(float(stamp * packet.time_base) if is_known else math.nan, stand_in)
+
+
+def _stated_seconds(decoder: Decoder) -> float | None:
+    """Return the length that the file states for the video, which its sound may outlast."""
+    stream, container = decoder.stream, decoder.container
+    assert stream.time_base is not None
+    if stream.duration:
+        return float(stream.duration * stream.time_base)
+    start = float((stream.start_time or 0) * stream.time_base)
+    with suppress(KeyError, ValueError):
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))  # Matroska
+        end = 3600 * hours + 60 * minutes + seconds
+        if container.duration and start < end <= container.duration / av.time_base + 0.01:
+            return end - start
+    if container.duration and len(container.streams) == 1:
+        return max(container.duration / av.time_base - start, 0) or None
+    return None
+
+
+def _is_cut_short(decoder: Decoder) -> bool:
+    """Say whether a file that has been read to its end promised more."""
+    stream, container = decoder.stream, decoder.container
+    if container.format.name == "avi":
+        # FFmpeg scales the duration down when the file is shorter than its header says.
+        return 0 < (stream.duration or 0) < stream.frames
+    if container.format.name.startswith("mov"):
+        last = stream.index_entries[len(stream.index_entries) - 1]
+        return last.pos + last.size > (container.size or math.inf)
+    if container.format.name in ("matroska,webm", "flv"):
+        return decoder.end_time < (_stated_seconds(decoder) or 0) - longest_pause(decoder.period)
+    return False
