@@ -1,10 +1,15 @@
 """A cheap extractor whose descriptors show exactly which frames it was given."""
 
 import os
+import subprocess
+import sys
+import textwrap
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from motionwords.extraction import Compute, Extraction
 from motionwords.features.descriptors import Descriptors, join
@@ -13,6 +18,7 @@ from motionwords.video.frames import Sampling
 from tests.videos import write_video
 
 RATE = 5
+ROOT = str(Path(__file__).resolve().parents[2])
 
 
 @dataclass(frozen=True)
@@ -62,3 +68,31 @@ def rows(described):
     """Time, brightness before and brightness, for each descriptor of a source."""
     light = join([piece.description for piece in described.results])["light"]
     return np.column_stack([light.places[:, 0], light.values]).tolist()
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def start_script(folder, text, **environment):
+    """Run `text` as a user's script: in a file of its own, with no `__main__` guard."""
+    script = folder / "script.py"
+    script.write_text(textwrap.dedent(text))
+    return subprocess.Popen(
+        [sys.executable, script],
+        cwd=folder,
+        env={**os.environ, "PYTHONPATH": ROOT, **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )

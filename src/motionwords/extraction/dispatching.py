@@ -4,7 +4,7 @@ import pickle
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,6 @@ from motionwords.extraction.workforce import Workforce
 from motionwords.records import Clip
 
 _JOBS_AHEAD_PER_WORKER = 8
-_GLANCE_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,8 @@ class Dispatcher:
 
     def result(self, ticket: Ticket) -> Any:
         """Wait for a job's value or its VideoError. Its other errors are raised."""
-        while not ticket.future.done():
-            wait([ticket.future], _GLANCE_SECONDS)
-            self._workforce.attend()
         try:
-            reply: Reply = pickle.loads(ticket.future.result())
+            reply: Reply = pickle.loads(self._workforce.result(ticket.future))
         except WorkerLostError as fate:
             return VideoError(
                 f"{ticket.path or 'An input'}: the work on it {fate}. "

@@ -9,7 +9,7 @@ import pickle
 import secrets
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
@@ -27,24 +27,17 @@ class Task:
     `scratch` is a folder that the workers remove if their parent is killed.
     """
 
-    name: str
     function: bytes
-    folder: str
-    environment: Mapping[str, str]
-    import_path: tuple[str, ...]
-    scratch: Path | None
+    name: str = field(default_factory=lambda: secrets.token_hex(8))
+    folder: str = field(default_factory=os.getcwd)
+    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
+    import_path: tuple[str, ...] = field(default_factory=lambda: tuple(map(str, sys.path)))
+    scratch: Path | None = None
 
     @classmethod
     def of(cls, function: Callable[[Any], Any], scratch: Path | None = None) -> Self:
         """Pack `function`, to be called in the surroundings that this process has now."""
-        return cls(
-            secrets.token_hex(8),
-            cloudpickle.dumps(function),
-            os.getcwd(),  # noqa: PTH109
-            dict(os.environ),
-            tuple(map(str, sys.path)),
-            scratch,
-        )
+        return cls(cloudpickle.dumps(function), scratch=scratch)
 
 
 class Reply(NamedTuple):

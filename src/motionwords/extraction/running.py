@@ -151,7 +151,7 @@ class Extraction:
                 yield result
 
     def _hire(self) -> Workforce:
-        if self.compute.scheduler is None:
+        if not self.compute.scheduler:
             return Local(self.compute.jobs or usable_cores(), announce=self.compute.progress)
         from motionwords.extraction.cluster import Cluster
 

@@ -1,12 +1,15 @@
 """Where jobs run: the same few operations on local processes and on a cluster."""
 
 import sys
-from concurrent.futures import Future
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Protocol
 
 from motionwords.extraction import pool
 from motionwords.extraction.messages import Task
+
+_GLANCE_SECONDS = 0.25
 
 
 class Workforce(Protocol):
@@ -19,8 +22,8 @@ class Workforce(Protocol):
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
         """Start a job that `reads` a path, if any. See `Pool.submit`."""
 
-    def attend(self) -> None:
-        """Called often while the caller waits: tell the user any news, or raise to give up."""
+    def result(self, future: Future[bytes]) -> bytes:
+        """Wait for a job's pickled `Reply`."""
 
     def close(self) -> None:
         """Let the workers go."""
@@ -38,10 +41,19 @@ class Local:
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
         return self._pool.submit(task, item)
 
-    def attend(self) -> None:
-        if self._announce and self._pool.compiling.is_set():
-            self._announce = False
-            print("Compiling for this machine. Only the first run does this.", file=sys.stderr)
+    def result(self, future: Future[bytes]) -> bytes:
+        for _ in glances(future):
+            if self._announce and self._pool.compiling.is_set():
+                self._announce = False
+                print("Compiling for this machine. Only the first run does this.", file=sys.stderr)
+        return future.result()
 
     def close(self) -> None:
         pool.give_back(self._pool)
+
+
+def glances(future: Future[bytes]) -> Iterator[None]:
+    """Wait for `future`, and yield now and then so that the caller can see to other things."""
+    while not future.done():
+        wait([future], _GLANCE_SECONDS)
+        yield
