@@ -5,15 +5,20 @@ import subprocess
 import sys
 import textwrap
 import time
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
 
-from motionwords.extraction import Compute, Extraction
+from motionwords.extraction import Compute, Extraction, running
+from motionwords.extraction.pieces import Describing
 from motionwords.features.descriptors import Descriptors, join
 from motionwords.records import Clip
+from motionwords.video import reader
 from motionwords.video.frames import Sampling
 from tests.videos import write_video
 
@@ -96,3 +101,29 @@ def start_script(folder, text, **environment):
         stderr=subprocess.PIPE,
         text=True,
     )
+
+
+@contextmanager
+def tampered(info=None, before_frames=None):
+    """Give the workers a reader whose headers claim `info` and that calls `before_frames`."""
+
+    def open_video(real, source, **options):
+        video = real(source, **options)
+        frames = video.frames
+
+        def tampered_frames(*arguments):
+            if before_frames:
+                before_frames(video, source)
+            yield from frames(*arguments)
+
+        video.info, video.frames = replace(video.info, **info or {}), tampered_frames
+        return video
+
+    def tampered_call(task, request):
+        with mock.patch.object(reader, "Video", partial(open_video, reader.Video)):
+            return task(request)
+
+    with mock.patch.object(
+        running, "Describing", lambda *fields: partial(tampered_call, Describing(*fields))
+    ):
+        yield

@@ -175,7 +175,7 @@ class Cache:
 
 def _parse_size(text: str) -> int:
     match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(?:([kmgt])(i?))?b?", text.strip().lower())
-    if not match:
+    if not match or (float(match[1]) and not match[2]):  # a bare 20 may well mean gigabytes
         raise SettingError(f"{SIZE_VARIABLE} is {text!r}. Give a size such as 500MB or 20GB.")
     number, unit, binary = match.groups("")
     return int(float(number) * (1024 if binary else 1000) ** _UNITS[unit])

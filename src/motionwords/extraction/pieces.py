@@ -6,7 +6,7 @@ workers there are, or on which of them did what.
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +23,7 @@ from motionwords.video import frames
 from motionwords.video.frames import FrameArray
 
 PIECE_SECONDS = 20.0
+_ANY_VIDEO = "<video>"  # an entry serves every copy of a file, so its warnings name none
 
 Source = Clip | FrameArray
 Result = TypeVar("Result")
@@ -59,12 +60,12 @@ class Outcome(Generic[Result]):
 
 
 class Request(NamedTuple):
-    """`count` pieces (None: all) from the `first`. With `may_split`, none if there are several."""
+    """`limit` pieces (None: all) from the `first`. With `may_split`, none if there are several."""
 
     source: Source
     known: Fingerprint | None
     first: int = 0
-    count: int | None = None
+    limit: int | None = None
     may_split: bool = True
 
 
@@ -96,11 +97,11 @@ class Describing(Generic[Result]):
         digest = known.digest if known else ""
         outcomes: list[Outcome[Result]] = []
         with closing(Walk(video, self.extractor, clip.start, clip.end, self.margin)) as walk:
-            for index in itertools.islice(itertools.count(request.first), request.count):
+            for index in itertools.islice(itertools.count(request.first), request.limit):
                 start = (clip.start or 0.0) + index * self.piece_seconds
                 end = (clip.start or 0.0) + (index + 1) * self.piece_seconds
                 key = self._key(digest, clip, start, end)
-                stretch = self._recall(key) if known else None
+                stretch = self._recall(key, video) if known else None
                 if request.may_split and index == 0 and not (stretch and stretch.last):
                     count = math.ceil(walk.seekable_seconds() / self.piece_seconds)
                     if count > 1:
@@ -108,7 +109,7 @@ class Describing(Generic[Result]):
                 if stretch is None:
                     stretch = walk.describe(start, end)
                     if self.caches and known and _is_unchanged(video, known):
-                        self._keep(key, stretch)
+                        self._keep(key, video, stretch)
                 facts = start, stretch.end, stretch.last, stretch.picture
                 result = self.then(Piece(stretch.description, *facts, index, digest))
                 outcomes.append(Outcome(result, *facts, digest, stretch.warnings))
@@ -128,10 +129,10 @@ class Describing(Generic[Result]):
         return self._hashed[video]
 
     def _key(self, digest: str, clip: Clip, start: float, end: float) -> str:
-        program = __version__, getattr(frames, "REVISION", 0), self.extractor
+        program = __version__, frames.REVISION, self.extractor
         return ascii((*program, digest, clip.start or 0.0, clip.end, start, end, self.margin))
 
-    def _recall(self, key: str) -> Stretch | None:
+    def _recall(self, key: str, video: Path | FrameArray) -> Stretch | None:
         for cache in self.caches:
             if entry := cache.read(key):
                 arrays, (channels, end, last, picture, warnings) = entry
@@ -139,18 +140,24 @@ class Describing(Generic[Result]):
                     name: Descriptors(arrays[f"{name}.values"], arrays[f"{name}.places"])
                     for name in channels
                 }
-                return Stretch(description, end, last, Box(*picture), tuple(warnings))
+                named = _renamed(warnings, _ANY_VIDEO, video)
+                return Stretch(description, end, last, Box(*picture), named)
         return None
 
-    def _keep(self, key: str, stretch: Stretch) -> None:
+    def _keep(self, key: str, video: Path | FrameArray, stretch: Stretch) -> None:
         arrays = {}
         for name, descriptors in stretch.description.items():
             arrays[f"{name}.values"] = descriptors.values
             arrays[f"{name}.places"] = descriptors.places
-        facts = list(stretch.description), *stretch[1:]
+        warnings = _renamed(stretch.warnings, video, _ANY_VIDEO)
+        facts = list(stretch.description), stretch.end, stretch.last, stretch.picture, warnings
         for cache in self.caches:
             if cache.write(key, arrays, facts):
                 break
+
+
+def _renamed(warnings: Iterable[str], old: object, new: object) -> tuple[str, ...]:
+    return tuple(warning.replace(f"{old}: ", f"{new}: ", 1) for warning in warnings)
 
 
 def _is_unchanged(video: Path | FrameArray, known: Fingerprint) -> bool:

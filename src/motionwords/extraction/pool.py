@@ -22,8 +22,10 @@ from motionwords.extraction import stalls
 from motionwords.extraction.messages import TASKS_KEPT, Notice, Task, WorkerLostError, send
 from motionwords.extraction.worker import ONE_THREAD
 
+# Collecting garbage while importing would add a quarter to the start-up. `main` turns it on again.
 _PROGRAM = (
-    "import sys; sys.path[:] = sys.argv[1:]; from motionwords.extraction.worker import main; main()"
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; "
+    "from motionwords.extraction.worker import main; main()"
 )
 _READ_AT_START = ("CUDA_", "HF_", "LD_", "NUMBA_", "OPENCV_", "PYTHON", "TORCH_", "TRANSFORMERS_")
 

@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -18,7 +18,7 @@ from motionwords.extraction.digests import Fingerprint
 from motionwords.extraction.dispatching import Dispatcher
 from motionwords.extraction.messages import Task
 from motionwords.extraction.pieces import Describing, Outcome, Piece, Result, Source
-from motionwords.extraction.progress import progress_bar
+from motionwords.extraction.progress import Progress
 from motionwords.extraction.sharing import Sharing
 from motionwords.extraction.workforce import Local, Workforce
 from motionwords.features.descriptors import Extractor
@@ -71,6 +71,7 @@ class Extraction:
         self.compute = compute
         self._single_pass = single_pass
         self._known: dict[Path, Fingerprint | None] = {}
+        self._progress = Progress(wanted=compute.progress)
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:
@@ -79,6 +80,7 @@ class Extraction:
 
     def __exit__(self, *_: object) -> None:
         with self._resources:
+            self._progress.clear()
             self._dispatcher.close()
 
     def describe(
@@ -127,28 +129,18 @@ class Extraction:
         hashing = bool(caches) or not self._single_pass
         describing = Describing(extractor, then, margin, caches, hashing, pieces.PIECE_SECONDS)
         task = Task.of(describing, self._scratch.folder if self._scratch else None)
-        with self._bar(title, len(sources)) as show:
-
-            def shown(
-                outcomes: Iterator[tuple[Outcome[Result], float]], before: int
-            ) -> Iterator[Outcome[Result]]:
-                for outcome, share in outcomes:
-                    show(before + share)
-                    yield outcome
-
-            for done, outcomes in enumerate(Sharing(self._dispatcher, task, sources, self._known)):
-                yield shown(outcomes, done)
-                show(done + 1)
+        show = self._progress.start(title, len(sources))
+        yield from Sharing(self._dispatcher, task, sources, self._known, show)
 
     def map(
         self, job: Callable[[Item], Result], items: Iterable[Item], *, title: str = "Working"
     ) -> Iterator[Result | VideoError]:
         """Apply `job` to each item in the workers. Each worker is sent `job` only once."""
         items = list(items)
-        with self._bar(title, len(items)) as show:
-            for done, result in enumerate(self._dispatcher.map(Task.of(job), items), 1):
-                show(done)
-                yield result
+        show = self._progress.start(title, len(items))
+        for done, result in enumerate(self._dispatcher.map(Task.of(job), items), 1):
+            show(done)
+            yield result
 
     def _hire(self) -> Workforce:
         if not self.compute.scheduler:
@@ -156,12 +148,6 @@ class Extraction:
         from motionwords.extraction.cluster import Cluster
 
         return Cluster(self.compute.scheduler)
-
-    def _bar(self, title: str, total: int) -> AbstractContextManager[Callable[[float], None]]:
-        # A caller that raises leaves its iterator open, and the bar must still leave the screen.
-        bar = progress_bar(title, total, wanted=self.compute.progress)
-        self._resources.callback(bar.__exit__, None, None, None)
-        return bar
 
     @cached_property
     def _cache(self) -> Cache | None:

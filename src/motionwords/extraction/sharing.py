@@ -5,7 +5,7 @@ all the work. For a long recording it reports the length at once, and every piec
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -31,7 +31,10 @@ class _Recording:
 
 
 class Sharing:
-    """One pass of a `Describing` task over `sources`. It adds to the `known` fingerprints."""
+    """One pass of a `Describing` task over `sources`.
+
+    It adds to the `known` fingerprints, and tells `show` how many sources are done.
+    """
 
     def __init__(
         self,
@@ -39,39 +42,45 @@ class Sharing:
         task: Task,
         sources: Iterable[Source],
         known: dict[Path, Fingerprint | None],
+        show: Callable[[float], None],
     ) -> None:
         self._dispatcher = dispatcher
         self._task = task
         self._known = known
+        self._show = show
         self._unopened = iter(sources)
         self._opening: deque[tuple[Source, Ticket]] = deque()
         self._opened: deque[_Recording] = deque()
         self._unsent: deque[_Recording] = deque()
         self._pieces_out = 0
 
-    def __iter__(self) -> Iterator[Iterator[tuple[Outcome[Any], float]]]:
-        """For each source, its outcomes with the share of it that is done. May raise VideoError."""
+    def __iter__(self) -> Iterator[Iterator[Outcome[Any]]]:
+        """For each source, an iterator of its outcomes, which may raise a VideoError."""
         self._top_up()
+        sources_done = 0
         while self._opened or self._opening:
             if not self._opened:
                 self._take_opening()
             recording = self._opened.popleft()
             self._top_up()
-            yield self._outcomes(recording)
+            yield self._outcomes(recording, sources_done)
             self._drop(recording)
+            sources_done += 1
 
-    def _outcomes(self, recording: _Recording) -> Iterator[tuple[Outcome[Any], float]]:
-        answer, done = recording.answer, 0
-        while not isinstance(answer, VideoError):
-            for outcome in answer.outcomes:
-                yield outcome, done / max(1, recording.count)
-                if outcome.last:
-                    return
+    def _outcomes(self, recording: _Recording, sources_done: int) -> Iterator[Outcome[Any]]:
+        answer = recording.answer
+        while isinstance(answer, Answer) and not (answer.outcomes and answer.outcomes[-1].last):
+            taken = recording.sent - len(recording.tickets)
+            self._show(sources_done + taken / recording.count)
+            yield from answer.outcomes
             ticket = recording.tickets.popleft()
             self._pieces_out -= 1
             self._top_up()
-            answer, done = self._dispatcher.result(ticket), done + 1
-        raise answer
+            answer = self._dispatcher.result(ticket)
+        self._show(sources_done + 1)
+        if isinstance(answer, VideoError):
+            raise answer
+        yield from answer.outcomes
 
     def _drop(self, recording: _Recording) -> None:
         """A header may promise more than the file holds, and a caller may stop early."""
@@ -79,7 +88,6 @@ class Sharing:
         self._pieces_out -= len(recording.tickets)
         while recording.tickets:
             recording.tickets.pop().future.cancel()
-        self._top_up()
 
     def _top_up(self) -> None:
         window = self._dispatcher.window
@@ -116,7 +124,7 @@ class Sharing:
             recording.source,
             recording.answer.fingerprint,
             first=index,
-            count=None if is_final else 1,
+            limit=None if is_final else 1,
             may_split=False,
         )
         recording.tickets.append(self._dispatcher.submit(self._task, request, recording.source))

@@ -8,15 +8,21 @@ holds the GIL. Windows has no such alarm.
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+from motionwords.errors import SettingError
 
 STALL_VARIABLE = "MOTIONWORDS_STALL_SECONDS"
-STALL_SECONDS = 30.0
+DEFAULT_STALL_SECONDS = "30"
 
 
 def stall_seconds() -> float:
-    """How long a decoder may go without reading anything."""
-    return float(os.environ.get(STALL_VARIABLE) or STALL_SECONDS)
+    """How long a decoder may go without giving a frame; 0 means for ever."""
+    text = os.environ.get(STALL_VARIABLE) or DEFAULT_STALL_SECONDS
+    with suppress(ValueError):
+        if 0 <= float(text) < 1e8:
+            return float(text)
+    raise SettingError(f"{STALL_VARIABLE} is {text!r}. Give a number of seconds, such as 120.")
 
 
 def was_stalled(exit_status: int) -> bool:
@@ -24,15 +30,11 @@ def was_stalled(exit_status: int) -> bool:
     return hasattr(signal, "setitimer") and exit_status == -signal.SIGALRM
 
 
-def note_progress() -> None:
-    """Start the wait anew. For use in a worker, inside `watching`."""
-    _set_alarm(stall_seconds())
-
-
 @contextmanager
-def watching() -> Iterator[None]:
-    """End this process if the block goes too long without `note_progress`. For workers only."""
-    note_progress()
+def watching(extra_seconds: float = 0.0) -> Iterator[None]:
+    """End this process if the block, one step of a decoder, takes too long. For workers only."""
+    allowed = stall_seconds()
+    _set_alarm(allowed and allowed + extra_seconds)
     try:
         yield
     finally:

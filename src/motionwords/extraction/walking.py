@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from motionwords.errors import VideoError
 from motionwords.extraction import stalls
 from motionwords.features.descriptors import Description, Extractor, join
 from motionwords.records import Box
@@ -101,9 +102,18 @@ class Walk:
                 yield frame
 
     def _decode(self, start: float) -> Frame | None:
-        video = self._video
-        with stalls.watching():
-            if self._frames is None:
-                first = max(start, self._start)
-                self._frames = video.frames(self._extractor.sampling, first or None, self._end)
-            return next(self._frames, None)
+        if self._frames is not None:
+            with stalls.watching():
+                return next(self._frames, None)
+        video, start = self._video, max(start, self._start)
+        # Where it cannot seek, the reader must first decode all that comes before.
+        with stalls.watching(extra_seconds=0 if video.info.can_seek else start):
+            self._frames = video.frames(self._extractor.sampling, start, self._end)
+            first = next(self._frames, None)
+        if first is None and start == self._start:
+            until = "its end" if self._end is None else f"{self._end:g} s"
+            raise VideoError(
+                f"{self._source}: has no frame from {start:g} s to {until}. "
+                "Check these times against the video."
+            )
+        return first

@@ -1,5 +1,6 @@
 """A worker process: it reads jobs from standard input and replies on standard output."""
 
+import gc
 import importlib
 import os
 import pickle
@@ -47,6 +48,8 @@ def main() -> NoReturn:
 
     compile_in_turn(lambda: tell(Notice.COMPILING))
     importlib.import_module("motionwords.video.reader")
+    gc.freeze()
+    gc.enable()
     tell(Notice.READY)
 
     tasks: dict[str, _Loaded] = {}
@@ -106,6 +109,11 @@ def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # with room for a whole reply, we need not wait for the parent
+            fcntl.fcntl(replies, fcntl.F_SETPIPE_SZ, 2**19)
     return requests, replies
 
 
@@ -120,7 +128,8 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[tuple[Task | str, bytes]]) -
             inbox.put((task, item))
     finally:
         for folder in scratch_folders:
-            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):  # renamed first, so that no worker writes to it meanwhile
+                shutil.rmtree(folder.rename(folder.with_suffix(".unwanted")))
         os._exit(0)
 
 

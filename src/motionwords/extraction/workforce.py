@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -55,5 +56,6 @@ class Local:
 def glances(future: Future[bytes]) -> Iterator[None]:
     """Wait for `future`, and yield now and then so that the caller can see to other things."""
     while not future.done():
-        wait([future], _GLANCE_SECONDS)
+        with suppress(TimeoutError, CancelledError):
+            future.exception(_GLANCE_SECONDS)
         yield

@@ -1,0 +1,135 @@
+"""Pieces tile their source, and are the same however they were come by."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from motionwords.errors import VideoError
+from motionwords.extraction import Compute, Extraction, pieces
+from motionwords.features.descriptors import join
+from motionwords.records import Clip
+from motionwords.video.frames import FrameArray
+from motionwords.video.reader import Video
+from tests.extraction.fakes import RATE, Brightness, flicker, rows, run, tampered, whole, write_clip
+
+
+def in_one_go(source, start=None, end=None):
+    """The plain version: one reading, no pieces."""
+    with Video(source) as video:
+        frames = video.frames(Brightness.sampling, start, end)
+        light = join(list(Brightness().describe(frames)))["light"]
+    return np.column_stack([light.places[:, 0], light.values]).tolist()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_pieces_add_up_to_one_reading(recording, jobs):
+    (described,) = run([recording], jobs=jobs)
+    assert rows(described) == in_one_go(recording.path)
+    assert [piece.index for piece in described.results] == list(range(7))
+    assert [piece.start for piece in described.results] == [0, 20, 40, 60, 80, 100, 120]
+    assert [piece.last for piece in described.results] == [False] * 6 + [True]
+    assert described.results[-1].end == described.seconds == pytest.approx(130)
+
+
+def test_a_span_sees_nothing_outside_itself(recording):
+    (described,) = run([replace(recording, start=7.1, end=51.1)])
+    assert rows(described) == in_one_go(recording.path, 7.1, 51.1)
+    assert [piece.start for piece in described.results] == pytest.approx([7.1, 27.1, 47.1])
+    assert described.seconds == pytest.approx(44)
+
+
+def test_a_span_past_the_end_has_the_true_length(recording):
+    (described,) = run([replace(recording, start=100, end=900)])
+    assert described.seconds == pytest.approx(30)
+
+
+def test_a_span_with_no_frames_is_an_error(recording):
+    (error,) = run([replace(recording, start=500, end=510)])
+    assert "long.mp4: has no frame from 500 s to 510 s" in str(error)
+
+
+def test_a_length_of_whole_pieces_leaves_no_empty_one(tmp_path):
+    (described,) = run([write_clip(tmp_path / "even.mp4", seconds=40)])
+    assert [piece.end for piece in described.results] == pytest.approx([20, 40])
+
+
+@given(
+    frames=st.integers(2, 60),
+    piece_seconds=st.sampled_from([0.125, 0.5, 1.0, 3.25]),
+    margin=st.sampled_from([0.0, 0.25, 2.5]),
+)
+def test_each_piece_of_a_walk_holds_its_time_and_margin(frames, piece_seconds, margin):
+    array = FrameArray(flicker(frames / RATE), RATE)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pieces, "PIECE_SECONDS", piece_seconds)
+        (described,) = run([array], margin=margin, cache=False, single_pass=True)
+    expected = in_one_go(array)
+    for piece in described.results:
+        wanted = [row for row in expected if piece.start - margin <= row[0] < piece.end + margin]
+        assert rows(replace(described, results=[piece])) == wanted
+    assert described.seconds == pytest.approx(frames / RATE)
+
+
+def test_margins_are_the_neighbours_descriptors(recording):
+    (described,) = run([recording], margin=3.0)
+    expected = in_one_go(recording.path)
+    assert rows(replace(described, results=described.results[1:2])) == expected[85:215]
+
+
+def test_sources_come_in_order_with_errors_in_place(clips, recording, tmp_path):
+    (tmp_path / "text.mp4").write_text("not a video")
+    sources = [recording, *clips, Clip(tmp_path / "text.mp4"), recording, Clip(tmp_path / "no.mp4")]
+    results = run(sources)
+    assert "no.mp4" in str(results.pop())
+    assert rows(results.pop()) == rows(results[0])
+    assert isinstance(results.pop(), VideoError)
+    assert list(map(rows, results[1:])) == [in_one_go(clip.path) for clip in clips]
+
+
+def test_copies_share_a_digest(clips, tmp_path):
+    (tmp_path / "copy.mp4").write_bytes(clips[0].path.read_bytes())
+    first, copy, other = run([clips[0], Clip(tmp_path / "copy.mp4"), clips[1]], cache=False)
+    assert first.digest == copy.digest != other.digest
+
+
+def test_a_stream_works_only_a_little_ahead(recording, clips, extractor, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_SECONDS", 1.0)
+    with Extraction(Compute(jobs=2)) as extraction:
+        streams = extraction.stream(extractor, [recording, clips[0]], whole)
+        assert next(next(streams)).end == 1.0
+        assert [outcome.end for outcome in next(streams)] == pytest.approx([1.0, 2.0])
+    assert extractor.uses() <= 20
+
+
+def test_no_sources():
+    assert run([]) == []
+
+
+@pytest.mark.parametrize("claims", [{"seconds": 45}, {"seconds": 1e9}, {"seconds": None}])
+def test_a_wrong_header_changes_nothing(recording, claims):
+    with tampered(info=claims):
+        (described,) = run([recording])
+    assert rows(described) == in_one_go(recording.path)
+
+
+def test_a_video_that_cannot_seek_is_read_once(recording, tmp_path):
+    readings = tmp_path / "readings"
+
+    def count(video, source):
+        with readings.open("a") as log:
+            log.write("+")
+
+    with tampered(info={"can_seek": False}, before_frames=count):
+        (described,) = run([recording])
+    assert rows(described) == in_one_go(recording.path)
+    assert readings.read_text() == "+"
+
+
+def test_many_long_recordings_keep_their_order(clips, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_SECONDS", 0.25)
+    results = run(clips, jobs=1)
+    assert [len(described.results) for described in results] == [8] * len(clips)
+    assert list(map(rows, results)) == [in_one_go(clip.path) for clip in clips]
