@@ -1,0 +1,119 @@
+"""From label files and folders to a data set."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from motionwords.errors import LabelError, MotionwordsError, SettingError
+from motionwords.labels import values
+from motionwords.labels.assembly import Part, assemble
+from motionwords.labels.dataset import Dataset, ReadOptions
+from motionwords.labels.formats import FORMATS
+from motionwords.labels.locating import absolute
+from motionwords.labels.source import Format, Reading, Source
+from motionwords.video.finding import VIDEO_SUFFIXES
+
+_MISSING_NAMED = 500
+
+
+def read_dataset(sources: Sequence[Path], options: ReadOptions = ReadOptions()) -> Dataset:  # noqa: B008
+    """Read label files, or folders with a sub-folder for each label, as one data set.
+
+    Raises LabelError for what is wrong or ambiguous, naming the file and the row. A video that
+    exists but cannot be decoded is no error here.
+    """
+    _check_call(sources, options)
+    reading = Reading(options)
+    parts: list[Part] = []
+    taken: set[Path] = set()
+    unknown = []
+    for path in sources:
+        if absolute(path) in taken:  # twice, or as the companion of an earlier file
+            continue
+        reading.files = {}
+        with _explained(path):
+            source = Source(path, reading)
+            kind = _format_of(source)
+        if kind is None:
+            unknown.append(path)
+            continue
+        with _explained(path, kind.name):
+            parts.append(_read(source, kind))
+        taken |= {absolute(path), *reading.files}
+    for path in unknown:
+        if absolute(path) not in taken:
+            raise LabelError(
+                f"{path}: is in no known label format. A table needs a header with the columns "
+                f"path and label; or name one with --format: {', '.join(FORMATS)}."
+            )
+    _refuse_missing([missing for part in parts for missing in part.missing.items()])
+    return assemble(parts, reading, tuple(sorted(path for path in taken if path.is_file())))
+
+
+def _check_call(sources: Sequence[Path], options: ReadOptions) -> None:
+    if not sources:
+        raise SettingError("No data was given. Name a folder of videos or a label file.")
+    if options.format not in (None, *FORMATS):
+        raise SettingError(f"--format {options.format} is unknown. Use: {', '.join(FORMATS)}.")
+    if options.videos is not None and not os.path.isdir(options.videos):  # noqa: PTH112
+        raise LabelError(f"{options.videos}: is not a folder. Point --videos at the videos' own.")
+
+
+def _format_of(source: Source) -> Format | None:
+    if not source.path.exists():
+        raise LabelError(f"{source.path}: does not exist. Check the path.")
+    if source.path.is_dir():
+        return FORMATS["folder"]
+    if source.suffix in VIDEO_SUFFIXES:
+        raise LabelError(
+            f"{source.path}: is a video. Give a label file, or a folder with a sub-folder a label."
+        )
+    if source.suffix in (".xls", ".ods", ".numbers"):
+        raise LabelError(f"{source.path}: is a kind of workbook not read. Save it as .xlsx or CSV.")
+    if source.options.format is not None:
+        return FORMATS[source.options.format]
+    return next((kind for kind in FORMATS.values() if kind.recognises(source)), None)
+
+
+def _read(source: Source, kind: Format) -> Part:
+    missing = source.reading.missing = {}
+    entries = list(kind.read(source))
+    if kind.published and missing and any(entry.video for entry in entries):
+        source.warn(
+            f"{source.path}: {len(missing)} of its videos are not in {source.folder} and are left "
+            f"out: {values.listed(list(missing))}."
+        )
+        missing = {}
+    if not entries and not missing:
+        source.warn(f"{source.path}: holds no labels.")
+    return Part(kind, source.folder, entries, missing)
+
+
+def _refuse_missing(missing: Sequence[tuple[str, str]]) -> None:
+    if missing:
+        places = [f"{name} ({place})" for name, place in missing]
+        count = "A video is" if len(places) == 1 else f"{len(places)} videos are"
+        raise LabelError(
+            f"{count} missing: {values.listed(places, _MISSING_NAMED)}. "
+            "Check the paths, or give the videos' folder with --videos."
+        )
+
+
+@contextmanager
+def _explained(path: Path, format_name: str = "label") -> Iterator[None]:
+    """Turn a file that cannot be opened, or whose parts are absent or mistyped, into one line."""
+    try:
+        yield
+    except MotionwordsError:
+        raise
+    except OSError as error:
+        raise LabelError(
+            f"{error.filename or path}: cannot be read ({error.strerror}). Check its permissions."
+        ) from error
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        cause = f"{error} is absent" if isinstance(error, KeyError) else str(error)
+        raise LabelError(
+            f"{path}: is not laid out as a {format_name} file ({cause[:100]}). "
+            "Export it again, or name its format with --format."
+        ) from error

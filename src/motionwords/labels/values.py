@@ -1,0 +1,67 @@
+"""Names, numbers and times as people type them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from motionwords.errors import LabelError
+
+SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "validate", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
+}
+
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d*)?)", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([ ',.])\d{3})(?:\1\d{3})*(?!\1)[.,]\d+", re.ASCII)
+_INVISIBLE = re.compile("[\u200b\ufeff\ud800-\udfff]")
+
+
+def name(value: object) -> str | None:
+    """Return a label, group or subject as typed, in one Unicode form; None if it is blank."""
+    if value is None:
+        return None
+    if not isinstance(value, str | int | float):
+        raise TypeError(f"a {type(value).__name__} stands where a name should")
+    visible = _INVISIBLE.sub("", str(value)).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", visible).strip() or None
+
+
+def number(value: object, place: str) -> float:
+    """Read a finite number, with a decimal point or a decimal comma."""
+    typed = unicodedata.normalize("NFKC", str(value)).strip().replace("−", "-")
+    if grouped := _THOUSANDS.fullmatch(typed):
+        typed = typed.replace(grouped[1], "")
+    typed = typed.replace(",", ".")
+    if not _NUMBER.fullmatch(typed) or not math.isfinite(float(typed)):
+        raise LabelError(f"{place}: {quoted(value)} is not a number. Write one like 6.4.")
+    return float(typed)
+
+
+def seconds(value: object, place: str) -> float:
+    """Read a time in seconds, or as `mm:ss` or `hh:mm:ss`, with or without a fraction."""
+    typed = str(value).strip()
+    if clock := _CLOCK.fullmatch(typed):
+        hours, minutes, rest = (number(part or 0, place) for part in clock.groups())
+        return round(hours * 3600 + minutes * 60 + rest, 6)
+    try:
+        return number(typed.removesuffix("sec").removesuffix("s"), place)
+    except LabelError:
+        raise LabelError(
+            f"{place}: {quoted(value)} is not a time. "
+            "Write seconds from the video's start, like 63.2 or 0:01:03.2."
+        ) from None
+
+
+def quoted(value: object) -> str:
+    """Show a user's value in a message: on one line, and short."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """Join `names` for a message, counting those past the first `most`."""
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
