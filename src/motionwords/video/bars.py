@@ -33,7 +33,7 @@ def may_have_bars(grey: Image) -> bool:
 
 
 def find_picture(first: Image, others: Iterable[Image]) -> Box:
-    """Return the part inside the bars, in fractions. `others` is read only while there may be any."""
+    """Return the part inside the bars, in fractions. Reads `others` only while bars may exist."""
     peak = first
     if not may_have_bars(peak):
         return WHOLE

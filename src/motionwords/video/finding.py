@@ -18,7 +18,9 @@ VIDEO_SUFFIXES = frozenset(
 STILL_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 )
-_SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
+_SYSTEM_FOLDERS = frozenset(
+    {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+)
 
 
 def find_videos(path: Path) -> list[Path]:
@@ -31,7 +33,10 @@ def find_videos(path: Path) -> list[Path]:
 
 def is_frame_folder(path: Path) -> bool:
     """Say whether `path` is a folder whose stills are the frames of one video."""
-    return path.is_dir() and list(_walk(path, ())) == [path]
+    try:
+        return len(list_stills(path)) > 1 and find_videos(path) == [path]
+    except VideoError:
+        return False
 
 
 def list_stills(folder: Path) -> list[Path]:
@@ -49,7 +54,11 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     real = folder.resolve()
     if any(place.is_relative_to(real) for place in above):  # a link back up
         return
-    folders, files = _listing(folder)
+    try:
+        folders, files = _listing(folder)
+    except VideoError:
+        yield folder  # one closed folder stops nothing: reading it names the cause
+        return
     videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
     videos += [video for inner in folders for video in _walk(inner, (*above, real))]
     # Stills beside videos are their thumbnails or their extracted frames.
@@ -66,7 +75,7 @@ def _listing(folder: Path) -> tuple[list[Path], list[Path]]:
         with os.scandir(folder) as entries:
             for entry in entries:
                 if not entry.name.startswith(".") and entry.name not in _SYSTEM_FOLDERS:
-                    is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                    is_folder = os.path.isdir(entry)  # noqa: PTH112 - never raises
                     (folders if is_folder else files).append(folder / entry.name)
     except OSError as error:
         raise VideoError(

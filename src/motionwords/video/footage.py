@@ -31,8 +31,8 @@ class Footage(Protocol):
     def ended_early(self) -> bool:
         """Whether the reading that has just finished fell short of the true end."""
 
-    def pictures(self, grid: Grid, pixels: int) -> Iterator[Picture]:
-        """Yield every picture that `grid` needs, good enough to be shrunk to `pixels`."""
+    def pictures(self, grid: Grid) -> Iterator[Picture]:
+        """Yield every picture that `grid` needs."""
 
     def survey(self) -> Iterator[av.VideoFrame]:
         """Yield a few pictures from all over, the same each time."""

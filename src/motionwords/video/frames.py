@@ -12,6 +12,7 @@ from motionwords.records import Box
 
 Image = NDArray[np.uint8]
 
+REVISION = 1  # goes up when a video would give other frames than before; caches depend on it
 STILLS_RATE = 25.0  # frames a second, for pictures that state no time
 
 
@@ -51,7 +52,7 @@ class VideoInfo:
     width: int
     height: int
     rate: float
-    seconds: float | None
+    seconds: float
     can_seek: bool
     codec: str
 

@@ -19,7 +19,7 @@ CONTAINERS = (
 # FFmpeg decodes a few frames to learn about a file, unless it is allowed no decoder.
 NO_TRIAL_DECODING = {"codec_whitelist": "none"}
 
-_CAUSES = {
+_CAUSES: dict[bytes | tuple[bytes, ...], str] = {
     b"version https://git-lfs": "is a Git LFS pointer, not the video. Run `git lfs pull`.",
     (b"<!doctype", b"<html", b"<head", b"<!--"): (
         "is a web page saved in place of the video. Download the video itself."

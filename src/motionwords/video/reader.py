@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -22,12 +22,15 @@ class Video:
     """An open video. Raises VideoError, with the cause, if it cannot be used.
 
     Reading sets `picture`, the part of the shown frame that the frames cover, in fractions;
-    `end_time`, the seconds reached; and `warnings`, each a line that names the video.
+    `end_time`, the seconds reached; and `warnings`, lines to print after the video's name.
+    `on_progress` is called for each packet or still read, so a caller can tell slow from stuck.
     """
 
-    def __init__(self, source: Path | FrameArray) -> None:
+    def __init__(
+        self, source: Path | FrameArray, on_progress: Callable[[], None] | None = None
+    ) -> None:
         self._name = "A frame array" if isinstance(source, FrameArray) else str(source)
-        self._footage = _open_footage(source)
+        self._footage = _open_footage(source, on_progress)
         self._screen = Screen(self._footage.first, self._footage.pixel_aspect)
         self.warnings: list[str] = []
         self.picture = WHOLE
@@ -44,10 +47,8 @@ class Video:
 
     @cached_property
     def info(self) -> VideoInfo:
-        footage, screen = self._footage, self._screen
-        return VideoInfo(
-            screen.width, screen.height, footage.rate, footage.seconds, footage.can_seek, footage.codec
-        )  # fmt: skip
+        footage, size = self._footage, (self._screen.width, self._screen.height)
+        return VideoInfo(*size, footage.rate, footage.seconds, footage.can_seek, footage.codec)
 
     def frames(
         self, sampling: Sampling, start: float | None = None, end: float | None = None
@@ -61,10 +62,9 @@ class Video:
         view = View(self._screen, self._inside_bars, sampling)
         self.picture = view.box
         grid = Grid(sampling.rate, footage.period, start)
-        area = (view.box.right - view.box.left) * (view.box.bottom - view.box.top)
-        pictures = footage.pictures(grid, math.ceil(sampling.pixels / area))
+        pictures = self._before_end(footage.pictures(grid), start, end)
         is_black = sampling.region is None
-        for (time, stored, _), after_break in grid.keep(self._until(end, pictures, start)):
+        for (time, stored, _), after_break in grid.keep(pictures):
             frame = view.frame(time, stored, after_break)
             is_black = is_black and _is_black(frame)
             self.end_time = min(footage.end_time, end)
@@ -77,7 +77,9 @@ class Video:
     def _inside_bars(self) -> Box:
         return self._screen.find_picture(self._footage.survey())
 
-    def _until(self, end: float, pictures: Iterable[Picture], start: float) -> Iterator[Picture]:
+    def _before_end(
+        self, pictures: Iterable[Picture], start: float, end: float
+    ) -> Iterator[Picture]:
         """Pass on the pictures before `end`, and warn of the first damage from `start` on."""
         is_sound = True
         for picture in pictures:
@@ -102,7 +104,7 @@ class Video:
             self._warn(f"is cut short at {footage.end_time:.1f} s")
 
     def _warn(self, trouble: str) -> None:
-        warning = f"{self._name}: {trouble}. The readable part is used; copy it again if you can."
+        warning = f"{trouble}. The readable part is used; copy it again if you can."
         if warning not in self.warnings:
             self.warnings.append(warning)
 
@@ -113,12 +115,12 @@ def probe(path: Path) -> VideoInfo:
         return video.info
 
 
-def _open_footage(source: Path | FrameArray) -> Footage:
+def _open_footage(source: Path | FrameArray, on_progress: Callable[[], None] | None) -> Footage:
     if isinstance(source, FrameArray):
         return sequences.from_array(source)
     if os.path.isdir(source):  # noqa: PTH112 - Path.is_dir raises where a folder is closed to us
-        return sequences.from_folder(source)
-    return VideoFile(source)
+        return sequences.from_folder(source, on_progress)
+    return VideoFile(source, on_progress)
 
 
 def _is_black(frame: Frame) -> bool:

@@ -23,6 +23,7 @@ class Sequence:
 
     pixel_aspect = 1.0
     can_seek = True
+    codec = "pictures"
 
     def __init__(
         self, name: str, load: Callable[[int], av.VideoFrame | None], count: int, rate: float
@@ -34,12 +35,11 @@ class Sequence:
             )
         self._load, self._count = load, count
         self.first = first
-        self.codec = "pictures"
         self.rate, self.period, self.seconds = rate, 1 / rate, count / rate
         self.end_time = 0.0
         self.ended_early = False
 
-    def pictures(self, grid: Grid, pixels: int) -> Iterator[Picture]:
+    def pictures(self, grid: Grid) -> Iterator[Picture]:
         shown, flaw = None, None
         begin = min(max(math.floor(grid.run_up * self.rate), 0), self._count - 1)
         for index in range(begin, self._count):
@@ -61,10 +61,16 @@ class Sequence:
         """Nothing stays open between pictures."""
 
 
-def from_folder(folder: Path) -> Sequence:
+def from_folder(folder: Path, on_progress: Callable[[], None] | None) -> Sequence:
     """Return the stills in `folder` as footage."""
     stills = list_stills(folder)
-    return Sequence(str(folder), lambda index: _read_still(stills[index]), len(stills), STILLS_RATE)
+
+    def load(index: int) -> av.VideoFrame | None:
+        if on_progress:
+            on_progress()
+        return _read_still(stills[index])
+
+    return Sequence(str(folder), load, len(stills), STILLS_RATE)
 
 
 def from_array(array: FrameArray) -> Sequence:

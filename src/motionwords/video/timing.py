@@ -41,7 +41,7 @@ class Grid:
         self.run_up = start - 2 / rate
 
     def is_spare(self, time: float, earlier: float) -> bool:
-        """Say whether a picture at `time` will not be kept, given that there is an `earlier` one."""
+        """Say whether a picture at `time` will not be kept, given that an `earlier` one exists."""
         return time < self.run_up or self._slot(time) == self._slot(earlier)
 
     def keep(self, pictures: Iterable[Picture]) -> Iterator[tuple[Picture, bool]]:

@@ -1,17 +1,18 @@
 """A video file as footage: its length, seeking in it, and whether it is all there."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 from av.format import Flags
 
 from motionwords.video.bars import until_lit
-from motionwords.video.decoding import ROUGH_SHRINK, Decoder
+from motionwords.video.decoding import Decoder
 from motionwords.video.footage import SURVEY_PLACES
 from motionwords.video.opening import choose_stream, open_file
 from motionwords.video.timing import Clock, Grid, Picture, longest_pause
@@ -23,9 +24,9 @@ _CLOCK_CHECKS = 64
 class VideoFile:
     """One file. Its first reading goes on from the picture that opening it decoded."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._decoder = decoder = self._open(rough=True)
+    def __init__(self, path: Path, on_progress: Callable[[], None] | None) -> None:
+        self._path, self._on_progress = path, on_progress
+        self._decoder = decoder = self._open()
         self._is_unread = True
         self.first, self.pixel_aspect = decoder.first, decoder.pixel_aspect
         self.rate, self.period = decoder.rate, decoder.period
@@ -49,17 +50,16 @@ class VideoFile:
     def ended_early(self) -> bool:
         return self._decoder.failure is not None or _is_cut_short(self._decoder)
 
-    def pictures(self, grid: Grid, pixels: int) -> Iterator[Picture]:
-        rough = pixels * ROUGH_SHRINK <= self.first.width * self.first.height
-        if not self._is_unread or (self._decoder.is_rough and not rough):
-            self._reopen(rough)
+    def pictures(self, grid: Grid) -> Iterator[Picture]:
+        if not self._is_unread:
+            self._reopen()
         self._is_unread = False
         if grid.run_up > 0 and self.can_seek and not self._seek(grid.run_up):
-            self._reopen(rough)
+            self._reopen()
         return self._decoder.pictures(grid)
 
     def survey(self) -> Iterator[av.VideoFrame]:
-        decoder = self._open(rough=True)
+        decoder = self._open()
         with closing(decoder.container):
             grid = Grid(4, self.period)
             opening = (picture for picture, _ in grid.keep(decoder.pictures(grid)))
@@ -72,16 +72,16 @@ class VideoFile:
     def close(self) -> None:
         self._decoder.container.close()
 
-    def _open(self, rough: bool) -> Decoder:
+    def _open(self) -> Decoder:
         with ExitStack() as on_error:
             container = on_error.enter_context(open_file(self._path))
-            decoder = Decoder(container, str(self._path), rough=rough)
+            decoder = Decoder(container, str(self._path), self._on_progress)
             on_error.pop_all()
         return decoder
 
-    def _reopen(self, rough: bool) -> None:
+    def _reopen(self) -> None:
         self.close()
-        self._decoder = self._open(rough)
+        self._decoder = self._open()
 
     def _seek(self, time: float) -> bool:
         """Move to a sound key frame at or before `time`. Many formats overshoot, so check."""
@@ -114,21 +114,19 @@ class VideoFile:
     def _count_seconds(self) -> float:
         """Measure the length from the packets, without decoding them."""
         with open_file(self._path) as container:
-            packets = _stamped_packets(choose_stream(container, str(self._path)), self.first)
+            packets = (Picture(time, self.first) for time in self._packet_times(container))
             times = (picture.time for picture in Clock(self.period).mend(packets))
             first = next(times, 0.0)
             return max(times, default=first) - first + 1 / self.rate
 
-
-def _stamped_packets(stream: av.VideoStream, stand_in: av.VideoFrame) -> Iterator[Picture]:
-    assert isinstance(stream.container, av.container.InputContainer)
-    has_stamps = Flags.no_timestamps not in Flags(stream.container.format.flags)
-    with suppress(av.FFmpegError):
-        for packet in stream.container.demux(stream):
-            if packet.size and not packet.is_discard:
-                stamp = packet.pts if packet.dts is None else packet.dts
-                is_known = has_stamps and stamp is not None
-                yield Picture(float(stamp * packet.time_base) if is_known else math.nan, stand_in)
+    def _packet_times(self, container: InputContainer) -> Iterator[float]:
+        with suppress(av.FFmpegError):
+            for packet in container.demux(choose_stream(container, str(self._path))):
+                if self._on_progress:
+                    self._on_progress()
+                if packet.size and not packet.is_discard:
+                    stamp = packet.pts if packet.dts is None else packet.dts
+                    yield math.nan if stamp is None else float(stamp * packet.time_base)
 
 
 def _stated_seconds(decoder: Decoder) -> float | None:

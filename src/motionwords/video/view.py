@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 import av
 import numpy as np
-from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from motionwords.errors import SettingError
 from motionwords.records import Box
@@ -78,10 +78,12 @@ class Screen:
 
     def _scale(self, stored: av.VideoFrame, layout: str, width: int, height: int) -> Image:
         curve = stored.color_trc
-        colourspace = None if stored.colorspace in _HD_COLOURSPACES else "ITU601"
+        colourspace = None if stored.colorspace in _HD_COLOURSPACES else Colorspace.ITU601
         if self._is_interlaced or stored.interlaced_frame:
             # Alternate lines show two moments; keep one of them.
-            lines = stored.to_ndarray(format=layout, src_colorspace=colourspace, threads=1)
+            lines = cast(
+                Image, stored.to_ndarray(format=layout, src_colorspace=colourspace, threads=1)
+            )
             stored = av.VideoFrame.from_ndarray(np.ascontiguousarray(lines[::2]), layout)
         scaled = self._scalers[layout].reformat(
             stored, width, height, layout, colourspace, interpolation=Interpolation.AREA, threads=1
