@@ -68,10 +68,18 @@ def _between_bars(grey: Image) -> tuple[int, int]:
     widths = np.count_nonzero(lit, axis=1)
     rows = np.flatnonzero(2 * widths >= widths.max())
     top, bottom = int(rows[0]), int(rows[-1]) + 1
-    for bar in (grey[:top], grey[bottom:][::-1]):
-        if len(bar) < _THINNEST_BAR * height:
-            return 0, height
-        clear = bar[: max(len(bar) - _RIPPLE_REACH, 1)]
-        if np.count_nonzero(clear > black + _RIPPLE) > clear.size / 1000:
-            return 0, height
-    return top, bottom
+    if _is_bar(grey, top, black) and _is_bar(grey[::-1], height - bottom, black):
+        return top, bottom
+    return 0, height
+
+
+def _is_bar(grey: Image, depth: int, black: int) -> bool:
+    """Say whether the first `depth` rows are flat black and end in a step, not in a slope."""
+    if depth < _THINNEST_BAR * len(grey):
+        return False
+    clear = grey[: max(depth - _RIPPLE_REACH, 1)]
+    if np.count_nonzero(clear > black + _RIPPLE) > clear.size / 1000:
+        return False
+    blur = 2 + len(grey) // 400  # rows that enlarging spreads an edge over
+    outside, inside = grey[max(depth - blur, 0)], grey[depth : depth + blur].max(axis=0)
+    return bool(inside.mean() - black > 4 * (outside.mean() - black))

@@ -15,13 +15,9 @@ class Footage(Protocol):
     pixel_aspect: float
     rate: float
     period: float  # the usual seconds between pictures: above 1 / rate where the rate varies
+    seconds: float
+    can_seek: bool
     codec: str
-
-    @property
-    def seconds(self) -> float: ...
-
-    @property
-    def can_seek(self) -> bool: ...
 
     @property
     def end_time(self) -> float:

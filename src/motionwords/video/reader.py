@@ -30,8 +30,10 @@ class Video:
         self, source: Path | FrameArray, on_progress: Callable[[], None] | None = None
     ) -> None:
         self._name = "A frame array" if isinstance(source, FrameArray) else str(source)
-        self._footage = _open_footage(source, on_progress)
-        self._screen = Screen(self._footage.first, self._footage.pixel_aspect)
+        self._footage = footage = _open_footage(source, on_progress)
+        self._screen = Screen(footage.first, footage.pixel_aspect)
+        size = self._screen.width, self._screen.height
+        self.info = VideoInfo(*size, footage.rate, footage.seconds, footage.can_seek, footage.codec)
         self.warnings: list[str] = []
         self.picture = WHOLE
         self.end_time = 0.0
@@ -44,11 +46,6 @@ class Video:
 
     def close(self) -> None:
         self._footage.close()
-
-    @cached_property
-    def info(self) -> VideoInfo:
-        footage, size = self._footage, (self._screen.width, self._screen.height)
-        return VideoInfo(*size, footage.rate, footage.seconds, footage.can_seek, footage.codec)
 
     def frames(
         self, sampling: Sampling, start: float | None = None, end: float | None = None

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
-from functools import cached_property
 from itertools import pairwise, takewhile
 from pathlib import Path
 
@@ -31,16 +30,10 @@ class VideoFile:
         self.first, self.pixel_aspect = decoder.first, decoder.pixel_aspect
         self.rate, self.period = decoder.rate, decoder.period
         self.codec = decoder.stream.codec_context.codec.canonical_name
-
-    @cached_property
-    def seconds(self) -> float:
-        stated = _stated_seconds(self._decoder) if self._has_one_clock else None
-        return stated or self._count_seconds()
-
-    @property
-    def can_seek(self) -> bool:
+        has_one_clock = self._has_one_clock()
+        self.seconds = (has_one_clock and _stated_seconds(decoder)) or self._count_seconds()
         # Each picture of a GIF is drawn over the one before.
-        return self._has_one_clock and self.codec not in ("gif", "apng")
+        self.can_seek = has_one_clock and self.codec not in ("gif", "apng")
 
     @property
     def end_time(self) -> float:
@@ -93,9 +86,8 @@ class VideoFile:
             back = 2 * back + 1
         return False
 
-    @cached_property
     def _has_one_clock(self) -> bool:
-        """Whether a timestamp names one place. In joined broadcast streams they start again."""
+        """Say whether a timestamp names one place. In joined MPEG streams they start again."""
         flags = Flags(self._decoder.container.format.flags)
         if Flags.no_timestamps in flags or self.first.pts is None:
             return False

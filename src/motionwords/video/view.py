@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 import av
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from motionwords.errors import SettingError
@@ -28,7 +29,8 @@ class Orientation(NamedTuple):
     @classmethod
     def of(cls, stored: av.VideoFrame) -> "Orientation":
         """Read the display matrix, which can mirror as well as turn. EXIF arrives as one too."""
-        matrix = stored.side_data.get("DISPLAYMATRIX")
+        # `stored.side_data` would tie the picture into a cycle, which is freed only late.
+        matrix = SideDataContainer(stored).get("DISPLAYMATRIX")  # type: ignore[call-arg]
         if matrix is None:
             return cls()
         # A stored (x, y) is shown at (a x + c y, b x + d y).
@@ -46,7 +48,7 @@ class Screen:
 
     def __init__(self, first: av.VideoFrame, pixel_aspect: float) -> None:
         self._first = first
-        self._rotation, self._orientation = first.rotation, Orientation.of(first)
+        self._orientation = Orientation.of(first)
         size = max(round(first.width * pixel_aspect), 1), first.height
         self.width, self.height = size[::-1] if self._orientation.swap else size
         self._is_interlaced = first.interlaced_frame
@@ -60,8 +62,7 @@ class Screen:
 
     def show(self, stored: av.VideoFrame, layout: str, width: int, height: int) -> Image:
         """Return the whole picture at the given size. The array may share `stored`'s memory."""
-        is_as_first = stored.rotation == self._rotation
-        orientation = self._orientation if is_as_first else Orientation.of(stored)
+        orientation = Orientation.of(stored)
         size = (height, width) if orientation.swap else (width, height)
         shape = stored.width / stored.height
         first_shape = self._first.width / self._first.height
