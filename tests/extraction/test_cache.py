@@ -12,9 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from motionwords.errors import MotionwordsWarning, SettingError
-from motionwords.extraction import Compute, Extraction
+from motionwords.extraction import Compute, Extraction, digests
 from motionwords.extraction.cache import Cache
-from motionwords.extraction.digests import fingerprint
 from tests.extraction.fakes import Brightness, rows, run, start_script, tampered, whole, write_clip
 
 BLOCK = {"values": np.arange(3000, dtype=np.uint8)}  # an entry of just under 4 KiB
@@ -40,16 +39,14 @@ def test_adding_ten_clips_describes_only_those_ten(clips, extractor):
     assert list(map(rows, after[:14])) == list(map(rows, before))
 
 
-def test_a_cached_recording_is_the_same_in_every_fact(recording, extractor, tmp_path):
-    with tampered(before_frames=lambda video, path: video.warnings.append(f"{path}: hurt")):
+def test_a_cached_recording_is_the_same_in_every_fact(recording, extractor):
+    with tampered(before_frames=lambda video, _: video.warnings.append("is damaged")):
         (fresh,) = run([recording], extractor)
-    copy = shutil.copy(recording.path, tmp_path / "copy.mp4")
-    cached, copied = run([recording, replace(recording, path=copy)], extractor)
+    (cached,) = run([recording], extractor)
     assert extractor.uses() == 7
     assert rows(cached) == rows(fresh)
     assert replace(cached, results=[]) == replace(fresh, results=[])
-    assert cached.warnings == (f"{recording.path}: hurt",)
-    assert copied.warnings == (f"{copy}: hurt",)
+    assert cached.warnings == ("is damaged",)
     assert list(cached.results[0].description) == ["light", "empty"]
     assert cached.results[0].description["light"].values.flags.writeable
 
@@ -80,17 +77,17 @@ def test_a_video_that_changes_while_it_is_read_is_not_kept(tmp_path, cache):
 
 
 def test_an_unchanged_file_is_not_hashed_again(clips):
-    known = fingerprint(clips[0].path)._replace(digest="remembered")
-    assert fingerprint(clips[0].path, known).digest == "remembered"
-    assert fingerprint(clips[1].path, known).digest != "remembered"
+    known = digests.of_path(clips[0].path)._replace(digest="remembered")
+    assert digests.of_path(clips[0].path, known).digest == "remembered"
+    assert digests.of_path(clips[1].path, known).digest != "remembered"
 
 
 def test_a_folder_of_frames_is_known_by_every_picture(tmp_path):
     for name in "1.png", "2.png":
         (tmp_path / name).write_bytes(b"one")
-    before = fingerprint(tmp_path)
+    before = digests.of_path(tmp_path)
     (tmp_path / "2.png").write_bytes(b"other")
-    assert fingerprint(tmp_path, before).digest != before.digest
+    assert digests.of_path(tmp_path, before).digest != before.digest
 
 
 def test_without_the_cache_a_second_pass_decodes_nothing(clips, extractor, cache, tmp_path):

@@ -14,6 +14,7 @@ from motionwords.records import Clip
 from motionwords.video.frames import FrameArray
 from motionwords.video.reader import Video
 from tests.extraction.fakes import RATE, Brightness, flicker, rows, run, tampered, whole, write_clip
+from tests.videos import write_video
 
 
 def in_one_go(source, start=None, end=None):
@@ -133,3 +134,11 @@ def test_many_long_recordings_keep_their_order(clips, monkeypatch):
     results = run(clips, jobs=1)
     assert [len(described.results) for described in results] == [8] * len(clips)
     assert list(map(rows, results)) == [in_one_go(clip.path) for clip in clips]
+
+
+def test_a_long_gap_in_time_is_empty_pieces(tmp_path):
+    times = [step / RATE + 70 * (step >= 10) for step in range(20)]
+    write_video(tmp_path / "gap.mkv", flicker(4), rate=RATE, times=times)
+    (described,) = run([Clip(tmp_path / "gap.mkv")])
+    assert [len(piece.description["light"]) for piece in described.results] == [10, 0, 0, 10]
+    assert described.seconds == pytest.approx(74, abs=0.5)

@@ -15,6 +15,7 @@ import pytest
 from motionwords.errors import ModelError, MotionwordsError, MotionwordsWarning, SettingError
 from motionwords.extraction import Compute, Extraction, pool
 from motionwords.extraction.cores import quotas
+from motionwords.extraction.stalls import Watch
 from tests.extraction.fakes import is_gone, rows, run, start_script, tampered, wait_until
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -125,6 +126,18 @@ def test_slow_work_outside_the_decoder_is_no_hang(clips, monkeypatch):
     monkeypatch.setenv("MOTIONWORDS_STALL_SECONDS", "1")
     (described,) = run(clips[:1], then=lambda piece: time.sleep(1.3) or "done")
     assert described.results == ["done"]
+
+
+def test_a_slow_decoder_that_makes_progress_is_no_hang(monkeypatch):
+    def plod(steps):
+        with Watch() as watch:
+            for _ in range(steps):
+                time.sleep(0.1)
+                watch.note_progress()
+        return "done"
+
+    monkeypatch.setenv("MOTIONWORDS_STALL_SECONDS", "1")
+    assert mapped(plod, [13]) == ["done"]
 
 
 def test_a_worker_killed_from_outside_costs_nothing():

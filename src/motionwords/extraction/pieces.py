@@ -6,16 +6,17 @@ workers there are, or on which of them did what.
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from motionwords import __version__
 from motionwords.errors import VideoError
+from motionwords.extraction import digests
 from motionwords.extraction.cache import Cache
-from motionwords.extraction.digests import Fingerprint, fingerprint, state_of
+from motionwords.extraction.digests import Fingerprint
 from motionwords.extraction.walking import Stretch, Walk
 from motionwords.features.descriptors import Description, Descriptors, Extractor
 from motionwords.records import Box, Clip
@@ -23,7 +24,6 @@ from motionwords.video import frames
 from motionwords.video.frames import FrameArray
 
 PIECE_SECONDS = 20.0
-_ANY_VIDEO = "<video>"  # an entry serves every copy of a file, so its warnings name none
 
 Source = Clip | FrameArray
 Result = TypeVar("Result")
@@ -60,13 +60,13 @@ class Outcome(Generic[Result]):
 
 
 class Request(NamedTuple):
-    """`limit` pieces (None: all) from the `first`. With `may_split`, none if there are several."""
+    """`limit` pieces (None: all) from the `first`. Opening a long recording only counts them."""
 
     source: Source
     known: Fingerprint | None
     first: int = 0
     limit: int | None = None
-    may_split: bool = True
+    is_opening: bool = True
 
 
 class Answer(NamedTuple, Generic[Result]):
@@ -93,7 +93,9 @@ class Describing(Generic[Result]):
         source = request.source
         clip = source if isinstance(source, Clip) else Clip(Path())
         video = source.path if isinstance(source, Clip) else source
-        known = self._fingerprint(video, request.known) if self.hashing else None
+        known = request.known
+        if request.is_opening and self.hashing:
+            known = self._fingerprint(video, known)
         digest = known.digest if known else ""
         outcomes: list[Outcome[Result]] = []
         with closing(Walk(video, self.extractor, clip.start, clip.end, self.margin)) as walk:
@@ -101,15 +103,15 @@ class Describing(Generic[Result]):
                 start = (clip.start or 0.0) + index * self.piece_seconds
                 end = (clip.start or 0.0) + (index + 1) * self.piece_seconds
                 key = self._key(digest, clip, start, end)
-                stretch = self._recall(key, video) if known else None
-                if request.may_split and index == 0 and not (stretch and stretch.last):
+                stretch = self._recall(key) if known else None
+                if request.is_opening and index == 0 and not (stretch and stretch.last):
                     count = math.ceil(walk.seekable_seconds() / self.piece_seconds)
                     if count > 1:
                         return Answer([], count, known)
                 if stretch is None:
-                    stretch = walk.describe(start, end)
-                    if self.caches and known and _is_unchanged(video, known):
-                        self._keep(key, video, stretch)
+                    stretch = walk.describe(start, end, goes_on=request.limit is None)
+                    if self.caches and known and known.seems_to_hold(video):
+                        self._keep(key, stretch)
                 facts = start, stretch.end, stretch.last, stretch.picture
                 result = self.then(Piece(stretch.description, *facts, index, digest))
                 outcomes.append(Outcome(result, *facts, digest, stretch.warnings))
@@ -121,9 +123,9 @@ class Describing(Generic[Result]):
         self, video: Path | FrameArray, known: Fingerprint | None
     ) -> Fingerprint | None:
         if isinstance(video, FrameArray):
-            return fingerprint(video)
+            return digests.of_array(video)
         try:
-            self._hashed[video] = fingerprint(video, known, self._hashed.get(video))
+            self._hashed[video] = digests.of_path(video, known, self._hashed.get(video))
         except (OSError, VideoError):
             return None  # the reader will say what is wrong with the file
         return self._hashed[video]
@@ -132,7 +134,7 @@ class Describing(Generic[Result]):
         program = __version__, frames.REVISION, self.extractor
         return ascii((*program, digest, clip.start or 0.0, clip.end, start, end, self.margin))
 
-    def _recall(self, key: str, video: Path | FrameArray) -> Stretch | None:
+    def _recall(self, key: str) -> Stretch | None:
         for cache in self.caches:
             if entry := cache.read(key):
                 arrays, (channels, end, last, picture, warnings) = entry
@@ -140,27 +142,15 @@ class Describing(Generic[Result]):
                     name: Descriptors(arrays[f"{name}.values"], arrays[f"{name}.places"])
                     for name in channels
                 }
-                named = _renamed(warnings, _ANY_VIDEO, video)
-                return Stretch(description, end, last, Box(*picture), named)
+                return Stretch(description, end, last, Box(*picture), tuple(warnings))
         return None
 
-    def _keep(self, key: str, video: Path | FrameArray, stretch: Stretch) -> None:
+    def _keep(self, key: str, stretch: Stretch) -> None:
         arrays = {}
         for name, descriptors in stretch.description.items():
             arrays[f"{name}.values"] = descriptors.values
             arrays[f"{name}.places"] = descriptors.places
-        warnings = _renamed(stretch.warnings, video, _ANY_VIDEO)
-        facts = list(stretch.description), stretch.end, stretch.last, stretch.picture, warnings
+        facts = list(stretch.description), *stretch[1:]
         for cache in self.caches:
             if cache.write(key, arrays, facts):
                 break
-
-
-def _renamed(warnings: Iterable[str], old: object, new: object) -> tuple[str, ...]:
-    return tuple(warning.replace(f"{old}: ", f"{new}: ", 1) for warning in warnings)
-
-
-def _is_unchanged(video: Path | FrameArray, known: Fingerprint) -> bool:
-    with suppress(OSError, VideoError):
-        return state_of(video) == known.state
-    return False

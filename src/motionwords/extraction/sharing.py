@@ -125,7 +125,7 @@ class Sharing:
             recording.answer.fingerprint,
             first=index,
             limit=None if is_final else 1,
-            may_split=False,
+            is_opening=False,
         )
         recording.tickets.append(self._dispatcher.submit(self._task, request, recording.source))
         self._pieces_out += 1

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from motionwords.errors import VideoError
-from motionwords.extraction import stalls
+from motionwords.extraction.stalls import Watch
 from motionwords.features.descriptors import Description, Extractor, join
 from motionwords.records import Box
 from motionwords.video.frames import Frame, FrameArray
@@ -50,6 +50,8 @@ class Walk:
         self._margin = margin
         self._frames: Iterator[Frame] | None = None
         self._ahead: deque[Frame] = deque()  # decoded, and needed by the next stretch
+        self._reached = -math.inf
+        self._watch = Watch()
         self._resources = ExitStack()
 
     def close(self) -> None:
@@ -65,13 +67,16 @@ class Walk:
             return 0.0
         return min(info.seconds, self._end or math.inf) - self._start
 
-    def describe(self, start: float, end: float) -> Stretch:
-        """Describe a stretch that lies after those described before."""
+    def describe(self, start: float, end: float, *, goes_on: bool) -> Stretch:
+        """Describe a stretch that lies after those described before.
+
+        If the walk `goes_on`, it holds on to the frames that the next stretch shares with this one.
+        """
         context = self._margin + self._extractor.reach
-        frames = self._read(start - context, end + context, keep_from=end - context)
+        frames = self._read(start - context, end + context, end - context if goes_on else math.inf)
         description = join(list(self._extractor.describe(frames)))
-        deque(frames, maxlen=0)
-        last = not self._ahead or self._ahead[-1].time < end
+        deque(frames, maxlen=0)  # in case the extractor stopped early
+        last = self._reached < end
         lower = -math.inf if start <= self._start else start - self._margin
         upper = math.inf if last else end + self._margin
         video = self._video
@@ -87,8 +92,10 @@ class Walk:
     def _video(self) -> "Video":
         from motionwords.video.reader import Video
 
-        with stalls.watching():
-            return self._resources.enter_context(Video(self._source))
+        with self._watch:
+            return self._resources.enter_context(
+                Video(self._source, on_progress=self._watch.note_progress)
+            )
 
     def _read(self, start: float, end: float, keep_from: float) -> Iterator[Frame]:
         """The frames from `start` to `end`. Reads one more, which shows that the clip goes on."""
@@ -102,18 +109,18 @@ class Walk:
                 yield frame
 
     def _decode(self, start: float) -> Frame | None:
-        if self._frames is not None:
-            with stalls.watching():
-                return next(self._frames, None)
-        video, start = self._video, max(start, self._start)
-        # Where it cannot seek, the reader must first decode all that comes before.
-        with stalls.watching(extra_seconds=0 if video.info.can_seek else start):
-            self._frames = video.frames(self._extractor.sampling, start, self._end)
-            first = next(self._frames, None)
-        if first is None and start == self._start:
+        video = self._video
+        with self._watch:
+            if self._frames is None:
+                start = max(start, self._start)
+                self._frames = video.frames(self._extractor.sampling, start, self._end)
+            frame = next(self._frames, None)
+        if frame:
+            self._reached = frame.time
+        elif self._reached == -math.inf:
             until = "its end" if self._end is None else f"{self._end:g} s"
             raise VideoError(
                 f"{self._source}: has no frame from {start:g} s to {until}. "
                 "Check these times against the video."
             )
-        return first
+        return frame
