@@ -1,4 +1,5 @@
 import math
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -78,3 +79,17 @@ def test_one_video_can_be_read_again_and_past_its_end(recording):
         assert list(video.frames(HALF, 1000)) == []
         assert exactly(video.frames(HALF))[-len(late) :] == late
         assert video.warnings == []
+
+
+def test_key_frames_without_timestamps_are_still_found(tmp_path):
+    path = write_video(tmp_path / "a.ts", LONG, options={"g": "24", "bf": "0", "sc_threshold": "0"})
+    content = bytearray(path.read_bytes())
+    headers = [match.start() for match in re.finditer(b"\0\0\1\xe0", content)]
+    for header in headers[24::24]:
+        content[header + 7] = 0  # the flags that announce a pts and a dts
+    path.write_bytes(content)
+    packets = []
+    with Video(path, on_progress=lambda: packets.append(1)) as video:
+        late = exactly(video.frames(HALF, 9, 10))
+    assert late == exactly(frame for frame in read(path, HALF)[0] if 9 <= frame.time < 10)
+    assert len(packets) < 150

@@ -36,6 +36,8 @@ class Address:
         if os.path.exists(source):  # noqa: PTH110 - Path.exists raises on a long address
             if Path(source).is_fifo():
                 return cls("pipe", source, f"file:{source}")
+            if Path(source).is_dir():
+                raise VideoError(f"{source}: is a folder. Give one video, a camera or a stream.")
             return cls("file", source, source)
         name = public_name(source)
         if source.lower().startswith(_STREAM_SCHEMES):

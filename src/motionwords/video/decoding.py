@@ -37,6 +37,8 @@ class Decoder:
         self._stamps = Stamps(stream, self.rate)
         self._on_progress = on_progress
         self._grid: Grid | None = None
+        self._rest: Iterator[Picture]
+        self._next: Picture | None
         self._begin(self._packets())
         if self._next is None:
             raise VideoError(
@@ -54,13 +56,23 @@ class Decoder:
             yield picture
 
     def jump(self, time: float) -> Picture | None:
-        """Move to a key frame near `time`, and return the picture that now comes next."""
+        """Move near `time` and return the next picture, or None if it may not be a true one."""
         try:
             self.container.seek(self._stamps.pts_at(time), stream=self.stream)
         except av.FFmpegError:
             return None
         self._begin(dropwhile(lambda packet: not packet.is_keyframe, self._packets()))
-        return self._next if self._next and self._next.stored.pts is not None else None
+        if self._next is None or self._next.flaw or not self._next.stored.key_frame:
+            return None
+        # Some streams leave their key frames unstamped, so time is known only after one.
+        while self._next and self._next.stored.pts is None:
+            self._next = next(self._rest, None)
+        return self._next
+
+    def close(self) -> None:
+        """Close the container, and free the decoder's pictures now, not at a later collection."""
+        self._rest, self._next = iter(()), None
+        self.container.close()
 
     def _begin(self, packets: Iterable[Packet]) -> None:
         self.end_time = 0.0

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import datetime
 from time import monotonic
 from time import time as unix_time
@@ -95,7 +96,7 @@ class LiveSource:
             if self._view is None:
                 raise VideoError(
                     f"{self.name}: cannot be opened ({reason}). "
-                    "Check that it is on, and check its address and any password."
+                    "Check that it is on, and its address, password and any TLS certificate."
                 )
             if not self._is_out:
                 self._is_out, retries = True, 0
@@ -106,8 +107,10 @@ class LiveSource:
     def _read(self, log: list[tuple[int, str, str]]) -> str | None:
         """Read one connection to its end. Return why it broke, or None if nothing is to come."""
         try:
-            with self._address.open() as container:
-                decoder = Decoder(container, self.name, log.clear)
+            with (
+                self._address.open() as container,
+                closing(Decoder(container, self.name, log.clear)) as decoder,
+            ):
                 self._pass_on(decoder)
                 is_whole = container.duration is not None and decoder.failure is None
         except av.FFmpegError as error:

@@ -52,18 +52,17 @@ class VideoFile:
         return self._decoder.pictures(grid)
 
     def survey(self) -> Iterator[av.VideoFrame]:
-        decoder = self._open()
-        with closing(decoder.container):
+        with closing(self._open()) as decoder:
             grid = Grid(4, self.period)
             opening = (picture for picture, _ in grid.keep(decoder.pictures(grid)))
             fade = takewhile(lambda picture: picture.time < _FADE_SECONDS, opening)
             yield from until_lit(picture.stored for picture in fade)
             if self.can_seek and self.seconds > _FADE_SECONDS:
                 key_frames = (decoder.jump(place * self.seconds) for place in SURVEY_PLACES)
-                yield from (found.stored for found in key_frames if found and not found.flaw)
+                yield from (found.stored for found in key_frames if found)
 
     def close(self) -> None:
-        self._decoder.container.close()
+        self._decoder.close()
 
     def _open(self) -> Decoder:
         with ExitStack() as on_error:
@@ -81,7 +80,7 @@ class VideoFile:
         back = 0.0
         while back < time:
             landed = self._decoder.jump(time - back)
-            if landed and landed.time <= time and landed.stored.key_frame and not landed.flaw:
+            if landed and landed.time <= time:
                 return True
             back = 2 * back + 1
         return False
