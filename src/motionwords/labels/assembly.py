@@ -11,7 +11,8 @@ from pathlib import Path
 from motionwords.errors import LabelError
 from motionwords.labels import values
 from motionwords.labels.dataset import Dataset
-from motionwords.labels.source import Entry, Format, Reading
+from motionwords.labels.formats.base import Entry, Format
+from motionwords.labels.source import Reading
 from motionwords.records import Clip, Sighting
 
 _ROUNDING_SECONDS = 0.1  # players disagree on a video's length by a frame or two
@@ -46,7 +47,9 @@ def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -
                 sightings[entry.video].append(entry.sighting)
                 continue
             group = _group(entry, entry.video, found, reading.options.group)
-            split = values.SPLITS.get((entry.split or "").casefold())
+            split = (
+                values.SPLITS.get(entry.split.casefold()) if entry.split and split_names else None
+            )
             if has_spans:
                 known = recordings.get(entry.video, Clip(entry.video))
                 recordings[entry.video] = replace(
@@ -102,7 +105,16 @@ def _holds_spans(part: Part) -> bool:
 
 
 def _split_names(parts: Iterable[Part], reading: Reading) -> dict[str, str]:
-    spellings = sorted({entry.split for part in parts for entry in part.entries if entry.split})
+    """Give the spelling of each split that can be used."""
+    placed = {(entry.video, entry.split) for part in parts for entry in part.entries}
+    spellings = sorted({split for _, split in placed if split})
+    sides = {(video, values.SPLITS.get(split.casefold())) for video, split in placed if split}
+    counts = Counter(video for video, side in sides if video and side)
+    if crossing := sorted(video.name for video, count in counts.items() if count > 1):
+        reading.warnings.append(
+            f"The splits are not used, as these videos stand in two: {values.listed(crossing)}."
+        )
+        return {}
     if unknown := [name for name in spellings if name.casefold() not in values.SPLITS]:
         reading.warnings.append(
             f"Splits other than train, validation and test are not used: {values.listed(unknown)}."

@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -30,12 +31,17 @@ def relative_name(video: Path, label_file: Path) -> str:
         )
     except ValueError:  # on another drive
         return absolute(video).as_posix()
-    return Path(name).as_posix()
+    name = Path(name).as_posix()
+    if not name.isprintable() or name != name.strip():
+        return absolute(video).as_uri()
+    return name if re.match(r"\w[^:]*$|\.\./", name) else f"./{name}"  # no formula, no address
 
 
 def url_path(address: str) -> str:
     """Return the path in an address such as `file:///D:/a%20b.mp4`; any other name as it is."""
-    return unquote(urlsplit(address).path) if re.match(r"file:|\w+://", address) else address
+    if re.match(r"file:|\w{2,}://", address):
+        return unquote(urlsplit(address).path, errors="surrogateescape")
+    return address
 
 
 class Locator:
@@ -61,8 +67,8 @@ class Locator:
             return None
         is_foreign = bool(re.match(r"/|~/|\w:|\.\./", portable))
         for length in range(len(parts), 0, -1) if is_foreign else [len(parts)]:
-            if matches := self._by_ending.get(parts[-length:]):
-                video = self._only(matches, name, place)
+            if matches := self._ending_in(parts[-length:]):
+                video = _only(matches, name, place)
                 # Two videos of one name, of which only one was copied here, must not become one.
                 if is_foreign and self._moved.setdefault(video, parts[-2:]) != parts[-2:]:
                     return None
@@ -74,25 +80,37 @@ class Locator:
             return find_videos(path) == [path]
         return os.path.exists(path)  # noqa: PTH110
 
-    def _only(self, matches: list[Path], name: str, place: str) -> Path:
-        beside = [match for match in matches if match.parent == self.folder]
-        if len(matches) > 1 and len(beside) != 1:
-            raise LabelError(
-                f"{place}: {name} could be {matches[0]} or {matches[1]}. "
-                "Give its whole path, or point --videos at the right folder."
-            )
-        return (beside or matches)[0]
+    def _ending_in(self, parts: tuple[str, ...]) -> list[Path]:
+        """Look in the folder itself first: what lies under it may be a whole disk."""
+        return self._beside.get(parts) or self._below.get(parts, [])
 
     @cached_property
-    def _by_ending(self) -> dict[tuple[str, ...], list[Path]]:
+    def _beside(self) -> dict[tuple[str, ...], list[Path]]:
+        files = sorted(self.folder.iterdir())
+        return self._by_ending(file for file in files if file.suffix.lower() in VIDEO_SUFFIXES)
+
+    @cached_property
+    def _below(self) -> dict[tuple[str, ...], list[Path]]:
+        return self._by_ending(find_videos(self.folder))
+
+    def _by_ending(self, videos: Iterable[Path]) -> dict[tuple[str, ...], list[Path]]:
         index = defaultdict(list)
-        for video in find_videos(self.folder):
+        for video in videos:
             folders = tuple(map(_folded, video.relative_to(self.folder).parts[:-1]))
             stem = video.stem if video.suffix.lower() in VIDEO_SUFFIXES else video.name
             for name in {_folded(video.name), _folded(stem)}:
                 for skipped in range(len(folders) + 1):
                     index[(*folders[skipped:], name)].append(video)
         return index
+
+
+def _only(matches: list[Path], name: str, place: str) -> Path:
+    if len(matches) > 1:
+        raise LabelError(
+            f"{place}: {name} could be {matches[0]} or {matches[1]}. "
+            "Give its whole path, or point --videos at a folder with only one of them."
+        )
+    return matches[0]
 
 
 def _folded(name: str) -> str:

@@ -9,9 +9,10 @@ from motionwords.errors import LabelError, MotionwordsError, SettingError
 from motionwords.labels import values
 from motionwords.labels.assembly import Part, assemble
 from motionwords.labels.dataset import Dataset, ReadOptions
-from motionwords.labels.formats import FORMATS
+from motionwords.labels.formats import FORMATS, videofolder
+from motionwords.labels.formats.base import Format
 from motionwords.labels.locating import absolute
-from motionwords.labels.source import Format, Reading, Source
+from motionwords.labels.source import Reading, Source
 from motionwords.video.finding import VIDEO_SUFFIXES
 
 _MISSING_NAMED = 500
@@ -64,7 +65,8 @@ def _format_of(source: Source) -> Format | None:
     if not source.path.exists():
         raise LabelError(f"{source.path}: does not exist. Check the path.")
     if source.path.is_dir():
-        return FORMATS["folder"]
+        is_described = source.options.format != "folder" and videofolder.metadata_in(source.path)
+        return FORMATS["videofolder" if is_described else "folder"]
     if source.suffix in VIDEO_SUFFIXES:
         raise LabelError(
             f"{source.path}: is a video. Give a label file, or a folder with a sub-folder a label."

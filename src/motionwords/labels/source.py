@@ -1,8 +1,9 @@
-"""One label file as a format's reader sees it, and what that reader hands back."""
+"""One label file as a format's reader sees it."""
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,47 +12,14 @@ from typing import TYPE_CHECKING, Any
 from motionwords.errors import LabelError, VideoError
 from motionwords.labels.dataset import ReadOptions
 from motionwords.labels.locating import Locator, absolute
-from motionwords.records import Sighting
+from motionwords.labels.values import quoted
 
 if TYPE_CHECKING:
     from motionwords.video.frames import VideoInfo
 
 MAX_BYTES = 2**30
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """One thing that a label file says of a video, at `place` (the file and its row).
-
-    With a label it is a clip, a span or, if `start` equals `end`, an instant. Without one it is a
-    stretch to ignore if it has times, and otherwise says that the video is a labelled recording.
-    `video` is None if it was not found.
-    """
-
-    place: str
-    video: Path | None
-    label: str | None = None
-    start: float | None = None
-    end: float | None = None
-    group: str | None = None
-    subject: str | None = None
-    split: str | None = None
-    sighting: Sighting | None = None
-
-
-@dataclass(frozen=True)
-class Format:
-    """A kind of label file.
-
-    `holds_clips`: its times cut clips, and say nothing of the rest of the video. `published`: it
-    lists a public data set, of which people often hold a part and whose flaws they cannot mend.
-    """
-
-    name: str
-    recognises: Callable[["Source"], bool]
-    read: Callable[["Source"], Iterable[Entry]]
-    holds_clips: bool = False
-    published: bool = False
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_LONGEST_LINE = 8192
 
 
 @dataclass
@@ -68,12 +36,7 @@ class Reading:
     def info(self, video: Path | None) -> "VideoInfo | None":
         """Give a video's size, rate and length; None if it is missing or unreadable."""
         if video is not None and video not in self.probed:
-            from motionwords.video.reader import probe
-
-            try:
-                self.probed[video] = probe(video)
-            except VideoError:  # whoever reads its frames names the cause
-                self.probed[video] = None
+            self.probed[video] = video_info(video)
         return None if video is None else self.probed[video]
 
 
@@ -91,6 +54,12 @@ class Source:
     def beside(self, name: str) -> "Source":
         """Open another label file, named from this one's folder."""
         return Source(self.path.parent / name, self.reading)
+
+    def companions(self, pattern: str) -> list["Source"]:
+        """Open the files in this one's folder whose names match `pattern`, in any case."""
+        names = sorted(path.name for path in self.path.parent.iterdir())
+        visible = (name for name in names if not name.startswith("."))
+        return [self.beside(name) for name in visible if re.fullmatch(pattern, name, re.IGNORECASE)]
 
     def claim(self) -> None:
         """Note this file as read, after checking that it can be."""
@@ -132,8 +101,23 @@ class Source:
                 yield f"{self.path}, line {number}", line.strip()
 
     @cached_property
-    def first_line(self) -> str:
-        return self.text[:65536].lstrip().partition("\n")[0].strip()
+    def opening(self) -> str:
+        """Enough of the text to tell its format by; nothing for a workbook."""
+        return "" if self.suffix in WORKBOOK_SUFFIXES else self.text[:65536].lstrip()
+
+    def begins(self, line: re.Pattern[str]) -> bool:
+        """Say whether the first line is a `line`."""
+        return bool(line.fullmatch(self.opening[:_LONGEST_LINE].partition("\n")[0].strip()))
+
+    def is_json_with(self, key: str) -> bool:
+        is_object = self.opening.startswith("{") and self.suffix != ".jsonl"
+        return is_object and key in self.json
+
+    def match(self, pattern: re.Pattern[str], place: str, text: str, example: str) -> re.Match[str]:
+        """Match all of `text`, or say what it should look like."""
+        if len(text) <= _LONGEST_LINE and (match := pattern.fullmatch(text)):
+            return match
+        raise LabelError(f"{place}: {quoted(text)} cannot be read. Write it like {example!r}.")
 
     def find(self, place: str, *names: str) -> Path | None:
         """Find the video that goes by one of `names`, or note it as missing."""
@@ -150,6 +134,16 @@ class Source:
 
     def warn(self, message: str) -> None:
         self.reading.warnings.append(message)
+
+
+def video_info(video: Path) -> "VideoInfo | None":
+    """Probe a video. Whoever reads its frames will say why an unreadable one is so."""
+    from motionwords.video.reader import probe
+
+    try:
+        return probe(video)
+    except VideoError:
+        return None
 
 
 def parse_json(text: str, place: str) -> Any:

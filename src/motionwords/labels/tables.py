@@ -13,12 +13,11 @@ from itertools import islice
 from typing import Any
 
 from motionwords.errors import LabelError
-from motionwords.labels.source import Source, check_size
+from motionwords.labels.source import WORKBOOK_SUFFIXES, Source, check_size
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 200
-_MAX_COLUMNS = 1024
+MAX_COLUMNS = 1024
 
 Line = tuple[str, list[str]]  # a place, and the cells there
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -142,7 +141,7 @@ def _sheet_rows(sheet: Any, name: str, source: Source) -> Iterator[Line]:
     sheet.reset_dimensions()  # some programs state a wrong size
     try:
         for number, row in enumerate(islice(sheet.iter_rows(), 2**20), 1):
-            if any(cells := [_cell_text(cell) for cell in row[:_MAX_COLUMNS]]):
+            if any(cells := [_cell_text(cell) for cell in row[:MAX_COLUMNS]]):
                 yield f"{name}, row {number}", cells
     except Exception as error:
         raise _not_a_workbook(source) from error

@@ -16,17 +16,25 @@ SPLITS = {
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d*)?)", re.ASCII)
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:([ ',.])\d{3})(?:\1\d{3})*(?!\1)[.,]\d+", re.ASCII)
-_INVISIBLE = re.compile("[\u200b\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff\ufffe\uffff]")
+_BREAKS = re.compile("[\x00-\x1f\x7f-\xa0\u2028\u2029]+")
 
 
 def name(value: object) -> str | None:
-    """Return a label, group or subject as typed, in one Unicode form; None if it is blank."""
+    """Return a label, group or subject as typed, on one line in one Unicode form, or None."""
     if value is None:
         return None
     if not isinstance(value, str | int | float):
         raise TypeError(f"a {type(value).__name__} stands where a name should")
-    visible = _INVISIBLE.sub("", str(value)).replace("\xa0", " ")
+    visible = _BREAKS.sub(" ", _INVISIBLE.sub("", str(value))).encode(errors="replace").decode()
     return unicodedata.normalize("NFC", visible).strip() or None
+
+
+def label(value: object, place: str) -> str:
+    """Return a name that may not be blank."""
+    if text := name(value):
+        return text
+    raise LabelError(f"{place}: has no label. Fill it in, or delete it.")
 
 
 def number(value: object, place: str) -> float:

@@ -6,8 +6,9 @@ from pathlib import Path
 from motionwords.errors import LabelError
 from motionwords.labels import values
 from motionwords.labels.formats import table
+from motionwords.labels.formats.base import Entry, Format
 from motionwords.labels.locating import absolute
-from motionwords.labels.source import Entry, Format, Reading, Source
+from motionwords.labels.source import Reading, Source
 from motionwords.video.finding import find_videos
 
 

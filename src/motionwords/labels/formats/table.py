@@ -1,13 +1,19 @@
 """The plain table: a row for each clip or span, under whatever names its columns were given."""
 
+import csv
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from motionwords.errors import LabelError
-from motionwords.labels import values
-from motionwords.labels.source import Entry, Format, Source
+from motionwords.labels import values, video_list
+from motionwords.labels.formats.base import Entry, Format, Writer
+from motionwords.labels.locating import relative_name
+from motionwords.labels.source import Source
 from motionwords.labels.tables import Table, has_table, read_tables
+from motionwords.records import Timeline
 
 # Where a table has several names of one meaning, the earliest here counts.
 _SYNONYMS = {
@@ -50,6 +56,9 @@ def is_header(header: Sequence[str]) -> bool:
 def read(source: Source) -> Iterator[Entry]:
     for table in read_tables(source, is_header, "path and label"):
         yield from entries(source, table)
+        if "start" in table.header:
+            for place, video in video_list.read(source):
+                yield Entry(place, video)
 
 
 def entries(source: Source, table: Table) -> Iterator[Entry]:
@@ -147,8 +156,33 @@ def _stretch(
     raise LabelError(f"{place}: has only one of start and end. Fill in the other.")
 
 
+def render(timelines: Sequence[Timeline], path: Path) -> bytes:
+    has_actors = any(
+        timeline.sightings or any(span.actor for span in timeline.spans) for timeline in timelines
+    )
+    rows = [["path", "label", "start", "end", "confidence", "actor"]]
+    for timeline in timelines:
+        name = relative_name(timeline.path, path)
+        for span in timeline.spans:
+            times = f"{span.start:.3f}", f"{span.end:.3f}"
+            confidence = "" if span.confidence is None else f"{span.confidence:.3f}"
+            rows.append([name, guarded(span.label), *times, confidence, guarded(span.actor or "")])
+    text = io.StringIO()
+    for row in rows:
+        # Where the list separator is a semicolon, an unquoted one would start a new cell.
+        dialect = "unix" if any(";" in cell for cell in row) else "excel"  # unix quotes every cell
+        csv.writer(text, dialect, lineterminator="\n").writerow(row if has_actors else row[:-1])
+    return text.getvalue().encode()
+
+
+def guarded(text: str) -> str:
+    """Keep a spreadsheet from taking `text` for a formula. Reading a table undoes it."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 FORMAT = Format("csv", lambda source: has_table(source, is_header), read)
+WRITER = Writer("csv", ".csv", render, names=lambda timeline: bool(timeline.spans))

@@ -1,0 +1,71 @@
+"""AVA's table: a row for each action of a person's box, at one keyframe a second."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from motionwords.errors import LabelError
+from motionwords.labels import values
+from motionwords.labels.formats.base import Entry, Format
+from motionwords.labels.source import Source
+from motionwords.labels.tables import text_rows
+from motionwords.records import Box, Sighting
+
+_LINE = re.compile(r"[^,]+, *\d+(?:\.\d*)?(?:, *[01](?:\.\d*)?){4}(?:,[^,]*){1,2}")
+_ACTION = re.compile(r"\{([^{}]*)\}")
+_KEYFRAME_SECONDS = 1.0
+
+
+def read(source: Source) -> Iterator[Entry]:
+    actions = _actions(source)
+    doings: dict[tuple[Path | None, str, str], dict[float, str]] = defaultdict(dict)
+    for place, cells in text_rows(source, ","):
+        if len(cells) == 2:  # a keyframe with nobody in it
+            continue
+        if len(cells) != 8 or not cells[7].isdecimal():
+            raise LabelError(
+                f"{place}: does not end in a person's id, as labels do and predictions do not. "
+                "Give video, time, four corners, action and person."
+            )
+        name, *numbers, action, person = cells
+        time, *corners = (values.number(number, place) for number in numbers)
+        box = Box(*corners)
+        if not (0 <= box.left < box.right <= 1.01 and 0 <= box.top < box.bottom <= 1.01):
+            raise LabelError(f"{place}: is no box. Give left, top, right and bottom from 0 to 1.")
+        if action and actions and action not in actions:
+            raise LabelError(f"{place}: action {action} is not in the .pbtxt list. Add it there.")
+        video, label = source.find(place, name), values.name(actions.get(action, action))
+        yield Entry(place, video, sighting=Sighting(time, person, box, label))
+        if label:
+            doings[video, person, label][time] = place
+    for (video, person, label), places in doings.items():
+        for first, last in _runs(sorted(places)):
+            start, end = max(0.0, first - _KEYFRAME_SECONDS / 2), last + _KEYFRAME_SECONDS / 2
+            yield Entry(places[last], video, label, start, end, subject=person)
+
+
+def _runs(times: Sequence[float]) -> list[list[float]]:
+    """Give the first and last time of each run of neighbouring keyframes."""
+    runs: list[list[float]] = []
+    for time in times:
+        if runs and time - runs[-1][1] <= _KEYFRAME_SECONDS:
+            runs[-1][1] = time
+        else:
+            runs.append([time, time])
+    return runs
+
+
+def _actions(source: Source) -> dict[str, str]:
+    actions = {}
+    for listing in source.companions(r".*\.pbtxt"):
+        for item in _ACTION.findall(listing.text):
+            name, number = re.search(r'name: *"(.*?)"', item), re.search(r"id: *(\d+)", item)
+            if name and number:
+                actions[number[1]] = name[1]
+    if not actions:
+        source.warn(f"{source.path}: has no .pbtxt list beside it, so numbers are the labels.")
+    return actions
+
+
+FORMAT = Format("ava", lambda source: source.begins(_LINE), read, published=True)

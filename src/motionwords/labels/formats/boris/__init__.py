@@ -1,0 +1,1 @@
+"""BORIS: its project, its two exports, and the table that it imports."""

@@ -1,0 +1,55 @@
+"""The workbook that BORIS imports into an open observation: a row for each start and each stop."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from motionwords.labels import video_list
+from motionwords.labels.formats.base import Entry, Format, Writer
+from motionwords.labels.formats.boris.observation import Observation, event, paired
+from motionwords.labels.source import Source
+from motionwords.labels.tables import has_table, read_tables
+from motionwords.records import Timeline
+
+_COLUMNS = ("time", "subject", "code", "modifier", "comment")
+
+
+def _is_header(header: Sequence[str]) -> bool:
+    return set(_COLUMNS) <= set(header)
+
+
+def read(source: Source) -> Iterator[Entry]:
+    observation = Observation(source, str(source.path), [video_list.only_video(source)])
+    table = next(read_tables(source, _is_header, ", ".join(_COLUMNS)))  # BORIS reads one sheet
+    events = (
+        event(place, row["time"], row["subject"], row["code"], [row["modifier"]], "STATE")
+        for place, row in table.records()
+    )
+    yield from observation.entries(paired(events))
+
+
+def render(timelines: Sequence[Timeline], path: Path) -> bytes:
+    import openpyxl
+
+    events: list[list[Any]] = []
+    for span in timelines[0].spans:
+        comment = "" if span.confidence is None else f"confidence {span.confidence:.3f}"
+        events.append([round(float(span.start), 3), span.actor, span.label, None, comment])
+        events.append([round(float(span.end), 3), span.actor, span.label, None, None])
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    for row in (list(_COLUMNS), *sorted(events, key=lambda row: row[0])):
+        sheet.append(row)
+    for cells in sheet.iter_rows(min_col=2):
+        for cell in cells:
+            if cell.value:
+                cell.data_type = "s"  # openpyxl takes a leading = for a formula
+                cell.number_format = "@"
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+FORMAT = Format("boris-sheet", lambda source: has_table(source, _is_header), read)
+WRITER = Writer("boris", ".xlsx", render, one_recording=True, names=lambda timeline: False)

@@ -1,0 +1,62 @@
+"""MOT tracks: a row for each box, with frames and pixels from 1. They hold no actions."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from motionwords.errors import LabelError
+from motionwords.labels import values, video_list
+from motionwords.labels.formats.base import Entry, Format
+from motionwords.labels.locating import absolute
+from motionwords.labels.source import Source
+from motionwords.records import Box, Sighting
+
+_NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?"
+_LINE = re.compile(rf"{_NUMBER}(?:(?:, *| +){_NUMBER}){{5,9}}")
+
+
+def read(source: Source) -> Iterator[Entry]:
+    sequence = absolute(source.path).parent.parent  # of hall/gt/gt.txt
+    is_truth = absolute(source.path).parent.name == "gt"
+    video = _sequence_video(source, sequence) if is_truth else video_list.only_video(source)
+    if video is None:
+        return
+    info = source.reading.info(video)
+    if info is None:
+        source.warn(f"{source.path}: is left out, as the size of {video} cannot be read.")
+        return
+    rate = source.options.fps or info.rate
+    for place, line in source.lines():
+        cells = (
+            source.match(_LINE, place, line, "51,1,33,49,64,168,1,1,1")[0].replace(",", " ").split()
+        )
+        frame, track, left, top, width, height, *rest = (
+            values.number(cell, place) for cell in cells
+        )
+        if rest and rest[0] == 0:  # flagged as no person
+            continue
+        if track < 0:
+            raise LabelError(f"{place}: is a detection without an id. Give a tracker's output.")
+        if frame < 1 or width < 0 or height < 0:
+            raise LabelError(
+                f"{place}: is no box. Count frames from 1, and give a width and height."
+            )
+        xs = [min(max((x - 1) / info.width, 0.0), 1.0) for x in (left, left + width)]
+        ys = [min(max((y - 1) / info.height, 0.0), 1.0) for y in (top, top + height)]
+        sighting = Sighting((frame - 1) / rate, str(int(track)), Box(xs[0], ys[0], xs[1], ys[1]))
+        yield Entry(place, video, sighting=sighting)
+
+
+def _sequence_video(source: Source, sequence: Path) -> Path | None:
+    """Find the video named like the sequence, or else its folder of frames."""
+    if source.options.videos is None:
+        source.folder = sequence.parent
+    name, frames = sequence.name, "img1"
+    description = Source(sequence / "seqinfo.ini", source.reading)
+    if description.path.is_file():
+        settings = dict(re.findall(r"^(\w+) *= *(.*\S)", description.text, re.MULTILINE))
+        name, frames = settings.get("name", name), settings.get("imDir", frames)
+    return source.find(str(source.path), name, f"{sequence.name}/{frames}", sequence.name)
+
+
+FORMAT = Format("mot", lambda source: source.begins(_LINE), read)
