@@ -97,6 +97,13 @@ def test_faults_of_a_job_are_as_on_one_machine(address):
             list(extraction.map(refuse, [0]))
 
 
+def test_a_crash_within_a_batch_costs_only_its_job(address):
+    with Extraction(Compute(scheduler=address)) as extraction:
+        results = list(extraction.map(lambda n: os._exit(3) if n == 250 else n, range(301)))
+    assert "crashed" in str(results.pop(250))
+    assert results == [*range(250), *range(251, 301)]
+
+
 def test_the_environment_does_not_travel(address, monkeypatch):
     monkeypatch.setenv("PRIVATE_WORD", "swordfish")
     with Extraction(Compute(scheduler=address)) as extraction:

@@ -2,15 +2,20 @@
 
 A Dask worker hands each job to a local pool of its own. So the work is done by the same code as
 on one machine, and a decoder that crashes or hangs cannot take a Dask worker with it.
+
+A Dask task costs about as much as describing a clip, so jobs travel in batches. The batches grow
+as a pass goes on, so that a few long jobs still spread over all the workers.
 """
 
 import os
 import socket
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +23,16 @@ from motionwords import __version__
 from motionwords.errors import ClusterError
 from motionwords.extraction import pool
 from motionwords.extraction.messages import Task
+from motionwords.extraction.pool import Job
 from motionwords.extraction.workforce import glances
 
 CONNECT_SECONDS = 10.0
 VACANT_SECONDS = 30.0
 _RECOUNT_SECONDS = 1.0
+_LARGEST_BATCH = 8
+_JOBS_AHEAD_PER_THREAD = 3 * _LARGEST_BATCH
+
+Replies = list[bytes | BaseException]
 
 
 class Cluster:
@@ -42,51 +52,67 @@ class Cluster:
                 f"{address}: no Dask scheduler answers there. "
                 "Check the address, such as tcp://host:8786, and that `dask scheduler` runs."
             ) from error
-        self.size = 1
+        self.window = _JOBS_AHEAD_PER_THREAD
         self._address = address
         self._client = client
         self._executor = client.get_executor(pure=False)
         self._entry = _entry_point(__version__)
         self._functions: dict[str, Any] = {}
+        self._submitted: Counter[str] = Counter()
+        self._batch: list[Job] = []
+        self._must_see: list[Path | None] = []
         self._counted_at = -_RECOUNT_SECONDS
         self._staffed_at = time.monotonic()
         try:
             self._recount()
             with self._contact():
                 for fault in client.run(self._entry, on_error="ignore").values():
-                    _check(fault)
+                    _checked(fault)
         except BaseException:
             self.close()
             raise
 
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
-        # The environment stays here: it may hold secrets, and the workers have their own.
-        must_see = str(reads.absolute()) if reads and os.path.exists(reads) else None  # noqa: PTH110
-        with self._contact():
-            if task.name not in self._functions:
-                # Unlike scattered data, a task's result is made again if its worker dies.
-                with warnings.catch_warnings(
-                    action="ignore", category=UserWarning
-                ):  # "large graph"
-                    self._functions[task.name] = self._client.submit(
-                        bytes, task.function, pure=False
-                    )
-            function = self._functions[task.name]
-            return self._executor.submit(
-                self._entry, task.name, function, task.folder, item, must_see
-            )
+        if self._batch and self._batch[0].task is not task:
+            self._send_batch()
+        job = Job(task, item)
+        self._batch.append(job)
+        self._must_see.append(reads.absolute() if reads and os.path.exists(reads) else None)  # noqa: PTH110
+        self._submitted[task.name] += 1
+        if len(self._batch) >= min(_LARGEST_BATCH, self._submitted[task.name] / self.window):
+            self._send_batch()
+        return job.future
 
     def result(self, future: Future[bytes]) -> bytes:
         self._recount()
+        if any(job.future is future for job in self._batch):
+            self._send_batch()
         for _ in glances(future):
-            self._recount()
+            if not future.done():
+                self._send_batch()
+                self._recount()
         with self._contact():
-            reply = future.result()
-        _check(reply)
-        return reply
+            return future.result()
 
     def close(self) -> None:
         self._client.close()
+
+    def _send_batch(self) -> None:
+        jobs, self._batch = self._batch, []
+        must_see, self._must_see = self._must_see, []
+        if not jobs:
+            return
+        task, items = jobs[0].task, [job.item for job in jobs]
+        with self._contact(), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            if task.name not in self._functions:
+                # Unlike scattered data, a task's result is made again if its worker dies.
+                self._functions[task.name] = self._client.submit(bytes, task.function, pure=False)
+            # The environment stays here: it may hold secrets, and the workers have their own.
+            sent = self._executor.submit(
+                self._entry, self._functions[task.name], task.name, task.folder, items, must_see
+            )
+        sent.add_done_callback(partial(_settle, jobs))
 
     def _recount(self) -> None:
         now = time.monotonic()
@@ -96,7 +122,7 @@ class Cluster:
             threads = sum(self._client.nthreads().values())
         self._counted_at = now
         if threads:
-            self.size, self._staffed_at = threads, now
+            self.window, self._staffed_at = _JOBS_AHEAD_PER_THREAD * threads, now
         elif now - self._staffed_at > VACANT_SECONDS:
             raise ClusterError(
                 f"{self._address}: the scheduler has had no workers for {VACANT_SECONDS:g} s. "
@@ -121,29 +147,43 @@ class Cluster:
             ) from error
 
 
-def relay(name: str, function: bytes, folder: str, item: bytes, must_see: str | None) -> bytes:
-    """Run one job on a Dask worker."""
+def relay(
+    function: bytes, name: str, folder: str, items: list[bytes], must_see: list[Path | None]
+) -> Replies:
+    """Run a batch of jobs on a Dask worker's thread, one after another."""
     from distributed import get_worker
 
-    if must_see and not os.path.exists(must_see):  # noqa: PTH110
-        raise ClusterError(
-            f"{must_see}: a worker on {socket.gethostname()} cannot see this path. "
-            "Keep the videos on storage that every machine mounts at the same place."
-        )
+    for path in must_see:
+        if path and not os.path.exists(path):  # noqa: PTH110
+            raise ClusterError(
+                f"{path}: a worker on {socket.gethostname()} cannot see this path. "
+                "Keep the videos on storage that every machine mounts at the same place."
+            )
+    task = Task(function, name, folder)
     workers = pool.borrow(get_worker().state.nthreads)
     try:
-        return workers.submit(Task(function, name, folder), item).result()
+        futures = (workers.submit(task, item) for item in items)
+        return [future.exception() or future.result() for future in futures]
     finally:
         pool.give_back(workers)
 
 
-def _entry_point(version: str) -> Callable[..., bytes | str | None]:
-    """A function that relays a job, or returns as text why this worker must not.
+def _settle(jobs: list[Job], sent: Future[Replies | str]) -> None:
+    try:
+        replies = _checked(sent.result())
+    except Exception as error:
+        replies = [error] * len(jobs)
+    for job, reply in zip(jobs, replies, strict=True):
+        job.settle(reply)
+
+
+def _entry_point(version: str) -> Callable[..., Replies | str]:
+    """A function that relays a batch, or returns as text why this worker must not.
 
     Being nested, it travels by value, so it also runs where motionwords differs or is missing.
     """
 
-    def motionwords_job(*job: Any) -> bytes | str | None:
+    def motionwords_job(*batch: Any) -> Replies | str:
         try:
             from motionwords import __version__ as found
         except ImportError:
@@ -155,11 +195,12 @@ def _entry_point(version: str) -> Callable[..., bytes | str | None]:
             )
         from motionwords.extraction.cluster import relay
 
-        return relay(*job) if job else None
+        return relay(*batch) if batch else []
 
     return motionwords_job
 
 
-def _check(reply: object) -> None:
-    if isinstance(reply, str):
-        raise ClusterError(reply)
+def _checked(answer: Replies | str) -> Replies:
+    if isinstance(answer, str):
+        raise ClusterError(answer)
+    return answer

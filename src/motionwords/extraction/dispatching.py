@@ -17,8 +17,6 @@ from motionwords.extraction.messages import Reply, Task, WorkerLostError
 from motionwords.extraction.workforce import Workforce
 from motionwords.records import Clip
 
-_JOBS_AHEAD_PER_WORKER = 8
-
 
 @dataclass(frozen=True)
 class Ticket:
@@ -38,8 +36,8 @@ class Dispatcher:
 
     @property
     def window(self) -> int:
-        """How many jobs to have under way: it keeps the workers busy and bounds the memory."""
-        return _JOBS_AHEAD_PER_WORKER * self._workforce.size
+        """How many jobs to have under way."""
+        return self._workforce.window
 
     def submit(self, task: Task, item: object, subject: object) -> Ticket:
         """Start `task` on `item`. If `subject` is a clip or a path, faults are laid at its door."""

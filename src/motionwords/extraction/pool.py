@@ -27,17 +27,20 @@ _PROGRAM = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; "
     "from motionwords.extraction.worker import main; main()"
 )
-_READ_AT_START = ("CUDA_", "HF_", "LD_", "NUMBA_", "OPENCV_", "PYTHON", "TORCH_", "TRANSFORMERS_")
+_READ_AT_START = ("CUDA_", "HF_", "NUMBA_", "OPENCV_", "PYTHON", "TORCH_", "TRANSFORMERS_")
 
 
 @dataclass
-class _Job:
+class Job:
+    """A task to apply to a pickled item, and the future of its pickled `Reply`."""
+
     task: Task
     item: bytes
     future: Future[bytes] = field(default_factory=Future)
     retried: bool = False
 
-    def settle(self, result: bytes | Exception) -> None:
+    def settle(self, result: bytes | BaseException) -> None:
+        """Give the future its reply or its error."""
         with suppress(InvalidStateError):  # it was cancelled meanwhile
             if isinstance(result, bytes):
                 self.future.set_result(result)
@@ -51,7 +54,7 @@ class Pool:
     def __init__(self, size: int) -> None:
         self.size = size
         self.compiling = threading.Event()
-        self.jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self.jobs: SimpleQueue[Job | None] = SimpleQueue()
         self.closed = False
         self._unfinished: set[Future[bytes]] = set()
         self._growing = threading.Lock()
@@ -59,7 +62,7 @@ class Pool:
 
     def submit(self, task: Task, item: bytes) -> Future[bytes]:
         """Queue a job. Its future gives a pickled `Reply`, or raises `WorkerLostError`."""
-        job = _Job(task, item)
+        job = Job(task, item)
         self._unfinished.add(job.future)
         job.future.add_done_callback(self._unfinished.discard)
         self.jobs.put(job)
@@ -91,7 +94,7 @@ class _Worker(threading.Thread):
 
     def __init__(self, pool: Pool) -> None:
         super().__init__(name="motionwords-worker", daemon=True)
-        self.sent: deque[_Job] = deque()
+        self.sent: deque[Job] = deque()
         self._pool = pool
         self._process: subprocess.Popen[bytes] | None = None
         self.start()
@@ -131,7 +134,7 @@ class _Worker(threading.Thread):
         assert process.stdout
         known: deque[str] = deque(maxlen=TASKS_KEPT)
 
-        def hand_over(job: _Job) -> None:
+        def hand_over(job: Job) -> None:
             assert process.stdin
             is_new = job.task.name not in known
             if is_new:
@@ -154,7 +157,7 @@ class _Worker(threading.Thread):
                 self.sent.append(following)
                 hand_over(following)
 
-    def _take(self) -> _Job | None:
+    def _take(self) -> Job | None:
         """A job for an idle worker, and a second in hand unless another worker could use it."""
         jobs = self._pool.jobs
         with suppress(Empty):

@@ -144,7 +144,9 @@ class Extraction:
 
     def _hire(self) -> Workforce:
         if not self.compute.scheduler:
-            return Local(self.compute.jobs or usable_cores(), announce=self.compute.progress)
+            cores = usable_cores()
+            size = min(self.compute.jobs or cores, 2 * cores)  # more would only use up memory
+            return Local(size, announce=self.compute.progress)
         from motionwords.extraction.cluster import Cluster
 
         return Cluster(self.compute.scheduler)

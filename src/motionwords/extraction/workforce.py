@@ -11,14 +11,15 @@ from motionwords.extraction import pool
 from motionwords.extraction.messages import Task
 
 _GLANCE_SECONDS = 0.25
+_JOBS_AHEAD_PER_WORKER = 8
 
 
 class Workforce(Protocol):
     """Workers that run jobs."""
 
     @property
-    def size(self) -> int:
-        """How many jobs can run at once."""
+    def window(self) -> int:
+        """How many jobs to have under way: it keeps the workers busy and bounds the memory."""
 
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
         """Start a job that `reads` a path, if any. See `Pool.submit`."""
@@ -34,7 +35,7 @@ class Local:
     """Processes on this machine."""
 
     def __init__(self, size: int, *, announce: bool) -> None:
-        self.size = size
+        self.window = _JOBS_AHEAD_PER_WORKER * size
         self._announce = announce
         self._pool = pool.borrow(size)
         self._pool.compiling.clear()
