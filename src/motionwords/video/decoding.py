@@ -113,7 +113,7 @@ class Decoder:
                 if packet.is_corrupt:
                     suspect = context.reorder_depth + 1
                 is_spare = self._is_spare(*stamps.foresee(packet))
-                if is_spare and is_intra_only:
+                if is_intra_only and (is_spare or packet.is_corrupt):
                     continue
                 context.skip_frame = "NONREF" if is_spare else "DEFAULT"
             try:
