@@ -55,7 +55,8 @@ def until_lit(pictures: Iterable[av.VideoFrame]) -> Iterator[av.VideoFrame]:
     """Yield pictures up to the first bright one, which is where a fade-in shows its edges."""
     for picture in pictures:
         yield picture
-        if picture.to_ndarray(width=64, height=64, format="gray", threads=1).max() >= _WELL_LIT:
+        small = picture.reformat(64, 64, "gray", src_colorspace="ITU601", threads=1)
+        if small.to_ndarray().max() >= _WELL_LIT:
             return
 
 

@@ -10,7 +10,7 @@ from av.stream import Discard
 
 from motionwords.errors import VideoError
 from motionwords.video.frames import STILLS_RATE
-from motionwords.video.opening import MAX_PIXELS, choose_stream
+from motionwords.video.opening import MAX_PIXELS, choose_stream, demux
 from motionwords.video.stamps import Stamps
 from motionwords.video.timing import Clock, Flaw, Grid, Picture
 
@@ -89,13 +89,12 @@ class Decoder:
         errors = 0
         while True:
             try:
-                for packet in self.container.demux(self.stream):
+                for packet in demux(self.container, self.stream):
                     if self._on_progress:
                         self._on_progress()
-                    if packet.size:  # an empty one would tell the decoder that the stream is over
-                        if errors:
-                            packet.is_corrupt, errors = True, 0
-                        yield packet
+                    if errors:
+                        packet.is_corrupt, errors = True, 0
+                    yield packet
                 return
             except av.FFmpegError as error:
                 errors += 1

@@ -1,6 +1,8 @@
 """Opening a file as a video and nothing else, or saying why that cannot be done."""
 
 import stat
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -69,6 +71,16 @@ def choose_stream(container: InputContainer, name: str) -> av.VideoStream:
             f"{MAX_PIXELS / 1e6:.0f} megapixels. Export it at a smaller size."
         )
     return chosen
+
+
+def demux(
+    container: InputContainer, stream: av.VideoStream
+) -> "Iterator[av.Packet[av.VideoStream]]":
+    """Yield a stream's packets, but no empty one, which would tell a decoder that all is over."""
+    with suppress(IndexError):  # PyAV's way to end a file in which a new stream turned up midway
+        for packet in container.demux(stream):
+            if packet.size:
+                yield packet
 
 
 def _prominence(stream: av.VideoStream) -> tuple[bool, bool, int]:

@@ -13,7 +13,7 @@ from av.format import Flags
 from motionwords.video.bars import until_lit
 from motionwords.video.decoding import Decoder
 from motionwords.video.footage import SURVEY_PLACES
-from motionwords.video.opening import choose_stream, open_file
+from motionwords.video.opening import choose_stream, demux, open_file
 from motionwords.video.timing import Clock, Grid, Picture, longest_pause
 
 _FADE_SECONDS = 4.0
@@ -98,7 +98,9 @@ class VideoFile:
             for check in range(_CLOCK_CHECKS):
                 place = (container.size or 0) * check // _CLOCK_CHECKS
                 container.seek(place, unsupported_byte_offset=True)
-                found = (packet.dts for packet in container.demux(stream) if packet.dts is not None)
+                found = (
+                    packet.dts for packet in demux(container, stream) if packet.dts is not None
+                )
                 stamps.append(next(found, math.inf))
         return all(earlier <= later for earlier, later in pairwise(stamps))
 
@@ -112,10 +114,10 @@ class VideoFile:
 
     def _packet_times(self, container: InputContainer) -> Iterator[float]:
         with suppress(av.FFmpegError):
-            for packet in container.demux(choose_stream(container, str(self._path))):
+            for packet in demux(container, choose_stream(container, str(self._path))):
                 if self._on_progress:
                     self._on_progress()
-                if packet.size and not packet.is_discard:
+                if not packet.is_discard:
                     stamp = packet.pts if packet.dts is None else packet.dts
                     yield math.nan if stamp is None else float(stamp * packet.time_base)
 
@@ -124,7 +126,7 @@ def _stated_seconds(decoder: Decoder) -> float | None:
     """Return the length that the file states for the video, which its sound may outlast."""
     stream, container = decoder.stream, decoder.container
     assert stream.time_base is not None
-    if stream.duration:
+    if stream.duration and stream.duration > 0:
         return float(stream.duration * stream.time_base)
     start = float((stream.start_time or 0) * stream.time_base)
     with suppress(KeyError, ValueError):
