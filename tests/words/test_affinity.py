@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from motionwords.words.affinity import AffinityPropagation, find_exemplars
 from motionwords.words.affinity.messages import Messages
-from motionwords.words.affinity.similarities import precomputed, rank
+from motionwords.words.similarities import precomputed, rank
 
 
 def blobs(size=300, centres=6, seed=0):

@@ -5,12 +5,15 @@ IGP tends to fall as clusters get more numerous, so compare vocabularies of equa
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import check_array
+
+from motionwords.words.similarities import euclidean, rank
 
 
 def nearest_others(points: ArrayLike) -> NDArray[np.intp]:
     """For each row of `points`, the index of the nearest other row."""
-    return NearestNeighbors(n_neighbors=1).fit(points).kneighbors(return_distance=False)[:, 0]
+    rows = check_array(points, dtype=[np.float64, np.float32], ensure_min_samples=2)
+    return rank(euclidean(rows), len(rows), 1).candidates[:, 1].astype(np.intp)
 
 
 def in_group_proportions(labels: ArrayLike, nearest: ArrayLike) -> NDArray[np.float64]:

@@ -13,10 +13,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import validate_data
 
-from motionwords.words.affinity import similarities
+from motionwords.words import similarities
 from motionwords.words.affinity.messages import Messages, propagate
 from motionwords.words.affinity.preference import Clustering, best_by_igp, closest_in_size
-from motionwords.words.affinity.similarities import Ranking, Similarity, map_blocks
+from motionwords.words.similarities import Ranking, Similarity, map_blocks
 
 _MEDIAN_SAMPLE = 2000  # points whose pairs stand for all pairs in the sparse form
 _JITTER = 1e-6  # of the preference: enough to part identical points in float32

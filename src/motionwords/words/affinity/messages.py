@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motionwords.compiling import kernel
-from motionwords.words.affinity.similarities import Candidates, Ranking
+from motionwords.words.similarities import Candidates, Ranking
 
 Vector = NDArray[np.float64]
 
