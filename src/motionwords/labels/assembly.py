@@ -40,7 +40,7 @@ def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -
     sightings: dict[Path, list[Sighting]] = defaultdict(list)
     for part in parts:
         overruns: list[str] = []
-        for entry in part.entries:
+        for entry in (_on_video_clock(entry, reading) for entry in part.entries):
             if entry.video is None:
                 continue
             if entry.sighting is not None:
@@ -131,12 +131,27 @@ def _group(entry: Entry, video: Path, dataset: Dataset, pattern: str | None) -> 
         return entry.group
     shown = unicodedata.normalize("NFC", dataset.shown(video))
     match = re.search(unicodedata.normalize("NFC", pattern), shown)
-    if match is None:
+    if match is None or match.start() > len(shown) - len(video.suffix):  # the p4 of .mp4
         raise LabelError(
             f"{entry.place}: --group {pattern} finds nothing in {shown}. "
             "Give a pattern that fits every video."
         )
     return next(filter(None, match.groups()), match[0])
+
+
+def _on_video_clock(entry: Entry, reading: Reading) -> Entry:
+    """A folder of stills is played at a fixed rate. Move times there from its true one, --fps."""
+    fps = reading.options.fps
+    info = reading.info(entry.video) if fps and entry.video and entry.video.is_dir() else None
+    if fps is None or info is None:
+        return entry
+    pace, seen = fps / info.rate, entry.sighting
+    return replace(
+        entry,
+        start=entry.start and entry.start * pace,
+        end=entry.end and entry.end * pace,
+        sighting=seen and replace(seen, time=seen.time * pace),
+    )
 
 
 def _length(video: Path, reading: Reading) -> float | None:

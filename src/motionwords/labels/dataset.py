@@ -68,7 +68,7 @@ class Dataset:
     @property
     def videos(self) -> tuple[Path, ...]:
         """Every video that the labels name, once."""
-        named = (clip.path for clip in (*self.clips, *self.recordings))
+        named = (clip.path for clip in (*self.clips, *self.recordings, *self.points))
         return tuple(dict.fromkeys((*named, *self.sightings)))
 
     def shown(self, path: Path) -> str:

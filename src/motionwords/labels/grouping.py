@@ -1,6 +1,7 @@
 """Which videos must stay on one side of a split."""
 
 from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 from motionwords.labels.dataset import Dataset
@@ -23,39 +24,45 @@ def fold_keys(dataset: Dataset) -> dict[Path, str]:
     Videos are joined by a shared group or a shared subject. The key is the name of one of those,
     or else the video's own path.
     """
-    parents = {video: video for video in dataset.videos}
-
-    def leader(video: Path) -> Path:
-        while parents[video] != video:
-            parents[video] = parents[parents[video]]
-            video = parents[video]
-        return video
-
-    ties = [*_groups(dataset).items(), *_individuals(dataset).items()]
-    for _, (first, *others) in ties:
-        for video in others:
-            parents[leader(video)] = leader(first)
-    names = {leader(videos[0]): name for name, videos in reversed(ties)}
-    return {video: names.get(leader(video), dataset.shown(video)) for video in parents}
-
-
-def _groups(dataset: Dataset) -> dict[str, list[Path]]:
-    videos = defaultdict(list)
+    names: dict[Path, dict[str, None]] = {video: {} for video in dataset.videos}
     for clip in (*dataset.clips, *dataset.recordings):
         if clip.group is not None:
-            videos[clip.group].append(clip.path)
-    return videos
+            names[clip.path][clip.group] = None
+    for subject, videos in _individuals(dataset).items():
+        for video in videos:
+            names[video][subject] = None
+    keys = [next(iter(known), dataset.shown(video)) for video, known in names.items()]
+    return {video: keys[first] for video, first in zip(names, tie(names.values()), strict=True)}
 
 
-def _individuals(dataset: Dataset) -> dict[str, list[Path]]:
+def tie(keys_of_items: Iterable[Iterable[Hashable]]) -> list[int]:
+    """For each item, find the first item that it shares a key with, even through others."""
+    leaders: list[int] = []
+    first_with: dict[Hashable, int] = {}
+
+    def leader(item: int) -> int:
+        while leaders[item] != item:
+            leaders[item] = leaders[leaders[item]]
+            item = leaders[item]
+        return item
+
+    for item, keys in enumerate(keys_of_items):
+        leaders.append(item)
+        for key in keys:
+            earlier, later = sorted((leader(first_with.setdefault(key, item)), leader(item)))
+            leaders[later] = earlier
+    return [leader(item) for item in range(len(leaders))]
+
+
+def _individuals(dataset: Dataset) -> dict[str, set[Path]]:
     """Find each subject's videos, leaving out roles and a tracker's ids, which start anew."""
-    videos: dict[str, dict[Path, None]] = defaultdict(dict)
+    videos = defaultdict(set)
     for clip in (*dataset.clips, *dataset.points):
         if clip.subject is not None and clip.path not in dataset.sightings:
-            videos[clip.subject][clip.path] = None
+            videos[clip.subject].add(clip.path)
     everywhere = len({clip.path for clip in (*dataset.clips, *dataset.points)})
     return {
-        subject: list(seen)
+        subject: seen
         for subject, seen in videos.items()
         if subject.casefold() not in _ROLES and len(seen) < everywhere
     }

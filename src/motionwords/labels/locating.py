@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from motionwords.errors import LabelError
-from motionwords.video.finding import VIDEO_SUFFIXES, find_videos
+from motionwords.video.finding import VIDEO_SUFFIXES, find_videos, list_stills
 
 
 def absolute(path: Path) -> Path:
@@ -77,7 +77,7 @@ class Locator:
 
     def _is_video(self, path: Path) -> bool:
         if os.path.isdir(path):  # noqa: PTH112 - Path's tests raise for a name that is too long
-            return find_videos(path) == [path]
+            return len(list_stills(path)) > 1
         return os.path.exists(path)  # noqa: PTH110
 
     def _ending_in(self, parts: tuple[str, ...]) -> list[Path]:

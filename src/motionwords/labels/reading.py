@@ -94,7 +94,7 @@ def _read(source: Source, kind: Format) -> Part:
 
 def _refuse_missing(missing: Sequence[tuple[str, str]]) -> None:
     if missing:
-        places = [f"{name} ({place})" for name, place in missing]
+        places = [f"{name[:1024]} ({place})" for name, place in missing]
         count = "A video is" if len(places) == 1 else f"{len(places)} videos are"
         raise LabelError(
             f"{count} missing: {values.listed(places, _MISSING_NAMED)}. "

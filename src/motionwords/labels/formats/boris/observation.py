@@ -62,7 +62,7 @@ def paired(events: Iterable[Event]) -> Iterator[tuple[Event, float]]:
 
 def _unpaired(lone: Event) -> LabelError:
     return LabelError(
-        f"{lone.place}: {lone.label} at {lone.time:g} s lacks its start or its stop. "
+        f"{lone.place}: {values.quoted(lone.label)} at {lone.time:g} s is unpaired. "
         "Use 'Fix unpaired events' in BORIS, or add the row."
     )
 

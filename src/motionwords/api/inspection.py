@@ -1,0 +1,219 @@
+"""What a data set holds, and what is wrong with it, before anything is trained."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from motionwords.api.likeness import Signature, alike_pairs, motion_signature
+from motionwords.errors import VideoError
+from motionwords.extraction import Compute, Extraction, digests, stalls
+from motionwords.labels import Dataset, fold_keys
+from motionwords.labels.grouping import tie
+from motionwords.records import Clip
+from motionwords.video.frames import VideoInfo
+
+Member = TypeVar("Member")
+
+
+class Examined(NamedTuple):
+    """What reading one video through showed. A readable one has a `digest` and a `signature`."""
+
+    info: VideoInfo | None = None
+    error: str | None = None
+    warnings: Sequence[str] = ()
+    digest: str | None = None
+    signature: Signature | None = None
+
+
+class Tally(NamedTuple):
+    """How much there is of one class or group. Unreadable videos do not count."""
+
+    clips: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A data set and what its videos showed. `warnings` says every finding in words."""
+
+    dataset: Dataset
+    videos: Mapping[Path, Examined]
+
+    @cached_property
+    def classes(self) -> dict[str, Tally]:
+        return self._tally(lambda clip: clip.label)
+
+    @cached_property
+    def groups(self) -> dict[str, Tally]:
+        """The groups that evaluation keeps apart. Empty if the labels tie no clips together."""
+        is_grouped = any(clip.group or clip.start is not None for clip in self.dataset.clips)
+        return self._tally(lambda clip: self._keys[clip.path]) if is_grouped else {}
+
+    @cached_property
+    def sizes(self) -> Counter[tuple[int, int, float]]:
+        """How many videos have each width, height and rate."""
+        infos = (video.info for video in self.videos.values() if video.info)
+        return Counter((info.width, info.height, round(info.rate, 2)) for info in infos)
+
+    @cached_property
+    def unreadable(self) -> dict[Path, str]:
+        return {path: video.error for path, video in self.videos.items() if video.error}
+
+    @cached_property
+    def duplicates(self) -> list[list[Path]]:
+        """Sets of identical files."""
+        return _sets((video.digest, path) for path, video in self.videos.items() if video.digest)
+
+    @cached_property
+    def near_duplicates(self) -> list[list[Path]]:
+        """Sets of different files that look like the same footage and are not in one group."""
+        signed = {path: v.signature for path, v in self.videos.items() if v.signature is not None}
+        links: list[list[int]] = [[position] for position in range(len(signed))]
+        for one, other in alike_pairs(list(signed.values())):
+            links[other].append(one)
+        return [
+            paths
+            for paths in _sets(zip(tie(links), signed, strict=True))
+            if len({self.videos[path].digest for path in paths}) > 1 and self._cross_groups(paths)
+        ]
+
+    @cached_property
+    def case_variants(self) -> list[list[str]]:
+        """Sets of labels that differ only by case."""
+        labels = sorted({clip.label for clip in self.dataset.clips if clip.label})
+        return _sets((label.casefold(), label) for label in labels)
+
+    @cached_property
+    def single_group_classes(self) -> dict[str, str]:
+        """Each class that is seen in one group only, with that group."""
+        seen = defaultdict(set)
+        for clip in self._usable if self.groups else ():
+            seen[str(clip.label)].add(self._keys[clip.path])
+        return {label: min(keys) for label, keys in sorted(seen.items()) if len(keys) == 1}
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return [*self.dataset.warnings, *self._video_findings(), *self._label_findings()]
+
+    def to_json(self) -> dict[str, Any]:
+        """Give everything as plain values. Boxes are in pixels from 0."""
+        dataset, shown = self.dataset, self.dataset.shown
+        return {
+            "format": dataset.format,
+            "items": [self._item(clip) for clip in dataset.clips],
+            "points": [self._item(point) | {"time": point.start} for point in dataset.points],
+            "ignore": [self._item(clip) for clip in dataset.ignore],
+            "warnings": self.warnings,
+            "recordings": [shown(recording.path) for recording in dataset.recordings],
+            "boxes": list(self._boxes()),
+            "classes": {name: tally._asdict() for name, tally in self.classes.items()},
+            "groups": {name: tally._asdict() for name, tally in self.groups.items()},
+            "sizes": [
+                {"width": width, "height": height, "rate": rate, "videos": count}
+                for (width, height, rate), count in self.sizes.most_common()
+            ],
+            "unreadable": [{"path": shown(p), "error": e} for p, e in self.unreadable.items()],
+            "duplicates": [list(map(shown, paths)) for paths in self.duplicates],
+            "near_duplicates": [list(map(shown, paths)) for paths in self.near_duplicates],
+            "case_variants": self.case_variants,
+            "single_group_classes": self.single_group_classes,
+        }
+
+    @cached_property
+    def _keys(self) -> dict[Path, str]:
+        return fold_keys(self.dataset)
+
+    @cached_property
+    def _usable(self) -> list[Clip]:
+        return [clip for clip in self.dataset.clips if clip.path not in self.unreadable]
+
+    def _cross_groups(self, paths: Iterable[Path]) -> bool:
+        return len({self._keys[path] for path in paths}) > 1
+
+    def _tally(self, name_of: Callable[[Clip], str | None]) -> dict[str, Tally]:
+        lengths = defaultdict(list)
+        for clip in self._usable:
+            info = self.videos[clip.path].info
+            end = clip.end or (info and info.seconds) or 0.0
+            lengths[str(name_of(clip))].append(end - (clip.start or 0.0))
+        return {
+            name: Tally(len(each), round(sum(each), 3)) for name, each in sorted(lengths.items())
+        }
+
+    def _video_findings(self) -> Iterator[str]:
+        shown = self.dataset.shown
+        yield from self.unreadable.values()
+        for path, video in self.videos.items():
+            yield from (f"{shown(path)}: {warning}" for warning in video.warnings)
+        for paths in self.duplicates:
+            where = " in different groups" if self.groups and self._cross_groups(paths) else ""
+            yield f"{', '.join(map(shown, paths))}: are duplicates{where}. Keep one."
+        for paths in self.near_duplicates:
+            yield (
+                f"{', '.join(map(shown, paths))}: look like near-duplicates, which would flatter "
+                "an evaluation. Keep one, or give them one group."
+            )
+
+    def _label_findings(self) -> Iterator[str]:
+        for labels in self.case_variants:
+            yield f"The labels {' and '.join(labels)} differ only by case. Spell one class one way."
+        for label, group in self.single_group_classes.items():
+            yield (
+                f"The class {label} is seen in one group only ({group}), so it cannot be tested "
+                "on another. Add examples from a second."
+            )
+        places = {(self._keys[c.path], c.split) for c in self.dataset.clips if c.split is not None}
+        for group, count in sorted(Counter(group for group, _ in places).items()):
+            if count > 1:
+                yield f"The group {group} stands in several splits. Move it into one."
+
+    def _item(self, clip: Clip) -> dict[str, Any]:
+        split = self.dataset.split_names.get(clip.split or "")
+        return vars(clip) | {"path": self.dataset.shown(clip.path), "split": split}
+
+    def _boxes(self) -> Iterator[dict[str, Any]]:
+        for path, sightings in self.dataset.sightings.items():
+            info = self.videos[path].info
+            sides = (info.width, info.height) * 2 if info else ()
+            for seen in sightings:
+                yield {
+                    "path": self.dataset.shown(path),
+                    "time": seen.time,
+                    "track": int(seen.actor) if seen.actor.isdecimal() else seen.actor,
+                    "label": seen.label,
+                    "box": [round(a * b, 2) for a, b in zip(seen.box, sides, strict=False)] or None,
+                }
+
+
+def inspect(dataset: Dataset, compute: Compute) -> Inspection:
+    """Read every video of `dataset` through. One that cannot be read is a finding, not an error."""
+    with Extraction(compute, single_pass=True) as extraction:
+        results = extraction.map(_examine, dataset.videos, title="Reading videos")
+        examined = [Examined(error=str(r)) if isinstance(r, VideoError) else r for r in results]
+    return Inspection(dataset, dict(zip(dataset.videos, examined, strict=True)))
+
+
+def _examine(path: Path) -> Examined:
+    from motionwords.video.reader import Video
+
+    with stalls.Watch() as watch, Video(path, watch.note_progress) as video:
+        try:
+            signature = motion_signature(video)
+        except VideoError as error:
+            return Examined(video.info, str(error))
+    try:
+        digest = digests.of_path(path).digest
+    except OSError as error:
+        return Examined(video.info, f"{path}: cannot be read ({error.strerror}). Copy it again.")
+    return Examined(video.info, None, video.warnings, digest, signature)
+
+
+def _sets(keyed: Iterable[tuple[Hashable, Member]]) -> list[list[Member]]:
+    """Gather the members that share a key with another."""
+    members = defaultdict(list)
+    for key, member in keyed:
+        members[key].append(member)
+    return [each for each in members.values() if len(each) > 1]

@@ -1,0 +1,52 @@
+"""`motionwords inspect`."""
+
+from typing import TYPE_CHECKING
+
+from motionwords.cli import options
+from motionwords.cli.printing import say, say_json, say_table, show_warning
+
+if TYPE_CHECKING:
+    from motionwords.api.inspection import Inspection
+    from motionwords.extraction import Compute
+    from motionwords.labels import ReadOptions
+
+
+@options.with_options(reading=options.reading_options, compute=options.compute_options)
+def inspect(
+    data: options.Data, reading: "ReadOptions", compute: "Compute", json: options.Json = False
+) -> None:
+    """Show what labelled videos hold, and what to put right before training."""
+    from motionwords.api import inspection
+    from motionwords.labels import read_dataset
+
+    found = inspection.inspect(read_dataset(data, reading), compute)
+    if json:
+        say_json(found.to_json())
+    else:
+        _summarise(found)
+    for warning in found.warnings:
+        show_warning(warning)
+
+
+def _summarise(found: "Inspection") -> None:
+    dataset = found.dataset
+    unit = "spans" if dataset.has_spans else "clips"
+    counts = {
+        "videos": len(found.videos),
+        unit: len(dataset.clips),
+        "point events": len(dataset.points),
+        "boxes": sum(map(len, dataset.sightings.values())),
+        "unreadable": len(found.unreadable),
+    }
+    listed = (f"{name}: {count}" for name, count in counts.items() if count or name == unit)
+    say(f"Format: {dataset.format}; {'; '.join(listed)}.")
+    for title, tallies in (("class", found.classes), ("group", found.groups)):
+        if tallies:
+            say()
+            rows = ((name, each.clips, f"{each.seconds:.1f}") for name, each in tallies.items())
+            say_table((title, unit, "seconds"), rows)
+    say()
+    sizes = found.sizes.most_common()
+    say_table(("size", "fps", "videos"), ((f"{w}x{h}", f"{r:g}", n) for (w, h, r), n in sizes))
+    say()
+    say(f"Warnings: {len(found.warnings)}." if found.warnings else "Nothing wrong was found.")

@@ -1,0 +1,129 @@
+"""Fetching a public set into a folder, whole or not at all."""
+
+import csv
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path, PureWindowsPath
+
+from motionwords import files
+from motionwords.errors import LabelError, OutputError, SettingError
+from motionwords.labels.public_sets.catalogue import PUBLIC_SETS, PublicSet
+from motionwords.video.finding import list_stills
+
+MAX_BYTES = 16 * 2**30  # of one archive, packed or unpacked; the largest is about 2 GB
+_TIMEOUT_SECONDS = 60
+
+Progress = Callable[[str, int, int | None], None]
+
+
+def fetch(
+    name: str, folder: Path, *, mirror: str | None = None, progress: Progress | None = None
+) -> list[Path]:
+    """Download a set into `folder`, which must be new or empty, and list its label files.
+
+    `mirror` is an address that holds the same files. `progress` is told a file's name, its bytes
+    so far and its bytes in all, if known.
+    """
+    if name not in PUBLIC_SETS:
+        raise SettingError(f"{name} is no known data set. Use: {', '.join(PUBLIC_SETS)}.")
+    public_set = PUBLIC_SETS[name]
+    address = (mirror or public_set.address).rstrip("/")
+    if not re.match(r"https?://", address):
+        raise SettingError(f"--mirror {mirror} is no web address. Begin it with https://.")
+    files.check_folder(folder)
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise OutputError(f"{folder}: is not empty. Give a new folder.")
+        # On the same disk, so that the last step only renames.
+        beside = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        with tempfile.TemporaryDirectory(prefix=".motionwords-", dir=beside) as scratch:
+            ready = _prepare(public_set, address, Path(scratch), progress or (lambda *_: None))
+            folder.mkdir(parents=True, exist_ok=True)
+            placed = [item.rename(folder / item.name) for item in sorted(ready.iterdir())]
+    except OSError as error:
+        raise OutputError(
+            f"{folder}: cannot be written ({error.strerror}). Check it, and the free space."
+        ) from error
+    return [item for item in placed if item.suffix in (".csv", ".txt")]
+
+
+def _prepare(public_set: PublicSet, address: str, scratch: Path, progress: Progress) -> Path:
+    ready = scratch / "ready"
+    ready.mkdir()
+    rows = []
+    for name in public_set.files:
+        url, download = f"{address}/{name}", ready / name
+        _download(url, download, progress)
+        if download.suffix != ".zip":
+            continue
+        _unpack(download, scratch / download.stem, url)
+        download.unlink()
+        placements = list(public_set.place(scratch / download.stem))
+        if not placements:
+            raise LabelError(f"{url}: holds none of the set's videos. Try another with --mirror.")
+        for video, row in placements:
+            _move(video, ready / row["path"])
+            rows.append(row)
+    with (ready / "clips.csv").open("w", encoding="utf-8", newline="") as table:
+        writer = csv.DictWriter(table, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return ready
+
+
+def _download(url: str, target: Path, progress: Progress) -> None:
+    with target.open("wb") as file:
+        for chunk, total in _chunks(url):
+            file.write(chunk)
+            _check_size(url, max(file.tell(), total or 0))
+            progress(target.name, file.tell(), total)
+
+
+def _chunks(url: str) -> Iterator[tuple[bytes, int | None]]:
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    try:
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+            total = response.length
+            while chunk := response.read(2**18):
+                yield chunk, total
+            if response.length:  # reading in parts does not raise for the bytes still owed
+                raise ConnectionError("the connection closed early")
+    except (OSError, HTTPException, ValueError) as error:
+        raise LabelError(
+            f"{url}: cannot be downloaded ({error}). Try again, or give a copy with --mirror."
+        ) from error
+
+
+def _unpack(archive_path: Path, folder: Path, url: str) -> None:
+    try:
+        with zipfile.ZipFile(archive_path) as archive:
+            for name in archive.namelist():
+                path = PureWindowsPath(name)  # knows both separators, and drives
+                if path.anchor or ".." in path.parts:
+                    raise LabelError(
+                        f"{url}: holds {name!r}, a path outside its folder. Use another copy."
+                    )
+            _check_size(url, sum(member.file_size for member in archive.infolist()))
+            archive.extractall(folder)  # a link comes out as a plain file
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise LabelError(f"{url}: is a damaged archive ({error}). Try again.") from error
+
+
+def _check_size(url: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise LabelError(f"{url}: holds over 16 GB, far more than the set. Use another copy.")
+
+
+def _move(video: Path, target: Path) -> None:
+    """Move a video. Of a folder, move the frames alone: its other files would count as videos."""
+    moves = [(video, target)]
+    if video.is_dir():
+        moves = [(still, target / still.name) for still in list_stills(video)]
+    for old, new in moves:
+        new.parent.mkdir(parents=True, exist_ok=True)
+        old.replace(new)

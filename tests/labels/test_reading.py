@@ -1,0 +1,129 @@
+import subprocess
+import sys
+
+import pytest
+
+from motionwords.errors import LabelError, SettingError
+from motionwords.labels import ReadOptions, read_dataset
+from tests.labels.samples import items, read
+
+HEADER = "path,label,start,end\n"
+
+
+def touch(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(b"no video")
+
+
+def test_sub_folders_are_labels(tmp_path):
+    touch(tmp_path, "hop/a.mp4", "hop/._a.mp4", "rest/day/b.MOV", "rest/c/1.png", "rest/c/2.png")
+    touch(tmp_path, "loose.mp4")
+    dataset = read_dataset([tmp_path])
+    found = {dataset.shown(clip.path): clip.label for clip in dataset.clips}
+    assert found == {"hop/a.mp4": "hop", "rest/day/b.MOV": "rest", "rest/c": "rest"}
+    assert "loose.mp4" in dataset.warnings[0]
+
+
+def test_split_folders_are_not_labels(tmp_path):
+    touch(tmp_path, "train/hop/a.mp4", "val/hop/b.mp4")
+    found = [(clip.label, clip.split) for clip in read_dataset([tmp_path]).clips]
+    assert found == [("hop", "train"), ("hop", "validation")]
+
+
+def test_a_folder_takes_its_groups_from_its_clip_list(tmp_path):
+    touch(tmp_path, "hop/a.mp4", "hop/b.mp4")
+    (tmp_path / "clips.csv").write_text("path,label,group\nhop/a.mp4,hop,ann\nhop/z.mp4,hop,bo\n")
+    assert [clip.group for clip in read_dataset([tmp_path]).clips] == ["ann", None]
+
+
+@pytest.mark.parametrize(("pattern", "group"), [(r"p\d+", "p07"), (r"/p(\d+)", "07")])
+def test_a_pattern_names_the_groups(tmp_path, pattern, group):
+    touch(tmp_path, "hop/p07_a.mp4")
+    assert read_dataset([tmp_path], ReadOptions(group=pattern)).clips[0].group == group
+    touch(tmp_path, "hop/other.mp4")
+    with pytest.raises(LabelError, match=r"finds nothing in hop/other\.mp4"):
+        read_dataset([tmp_path], ReadOptions(group=pattern))
+
+
+def test_all_missing_videos_are_named_at_once(tmp_path):
+    touch(tmp_path, "rest/a.mp4")
+    with pytest.raises(LabelError, match=r"2 videos .*hop/a.mp4 \(.*row 2\), b.mp4 \(.*row 4\)"):
+        read(tmp_path, {"a.csv": "path,label\nhop/a.mp4,hop\nrest/a.mp4,rest\nb.mp4,hop\n"})
+
+
+def test_a_name_that_fits_two_videos_is_refused(tmp_path):
+    touch(tmp_path, "hop/a.mp4", "rest/a.mp4")
+    with pytest.raises(LabelError, match=r"row 2: a\.mp4 could be"):
+        read(tmp_path, {"a.csv": "path,label\na.mp4,hop\n"})
+
+
+def test_two_videos_from_elsewhere_do_not_become_one(study):
+    with pytest.raises(LabelError, match=r"missing: D:/day2/pen\.mp4"):
+        read(study, {"a.csv": "path,label\nD:/day1/pen.mp4,hop\nD:/day2/pen.mp4,rest\n"})
+
+
+def test_videos_may_lie_elsewhere(study, tmp_path):
+    dataset = read(tmp_path, {"a.csv": "path,label\npen.mp4,hop\n"}, videos=study)
+    assert dataset.shown(dataset.clips[0].path) == "pen.mp4"
+
+
+def test_an_unreadable_video_keeps_its_labels(tmp_path):
+    touch(tmp_path, "a.mp4")
+    dataset = read(tmp_path, {"a.csv": HEADER + "a.mp4,hop,1,2\n"})
+    assert items(dataset) == {("a.mp4", "hop", 1, 2, None)}
+
+
+def test_points_train_only_when_given_a_length(study):
+    files = {"a.csv": HEADER + "pen.mp4,call,5,5\npen.mp4,call,9.5,9.5\n"}
+    plain = read(study, files)
+    assert (plain.clips, len(plain.points)) == ((), 2)
+    assert "2 point events" in plain.warnings[0]
+    lasting = read(study, files, point_seconds=2)
+    assert [(clip.start, clip.end) for clip in lasting.clips] == [(4, 6), (8.5, 10)]
+
+
+def test_a_small_overrun_is_cut_and_named(study):
+    dataset = read(study, {"a.csv": HEADER + "pen.mp4,hop,8,10.5\n"})
+    assert dataset.clips[0].end == 10
+    assert "row 2" in dataset.warnings[0]
+
+
+def test_clips_among_spans_cover_their_videos(study):
+    (study / "a.csv").write_text("path,label\ngym.mp4,rest\n")
+    (study / "pen.txt").write_text("1\t2\thop\n")
+    dataset = read_dataset([study / "a.csv", study / "pen.txt"])
+    assert items(dataset) == {("gym.mp4", "rest", 0, 10, None), ("pen.mp4", "hop", 1, 2, None)}
+    assert (dataset.format, len(dataset.recordings)) == ("csv+audacity", 2)
+
+
+def test_splits_that_share_a_video_are_not_used(study):
+    text = "path,label,start,end,split\npen.mp4,hop,1,2,train\npen.mp4,hop,3,4,test\n"
+    dataset = read(study, {"a.csv": text})
+    assert {clip.split for clip in dataset.clips} == {None}
+    assert "pen.mp4" in dataset.warnings[0]
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    with (tmp_path / "a.csv").open("wb") as file:
+        file.truncate(2**30 + 1)
+    with pytest.raises(LabelError, match="over 1 GB"):
+        read_dataset([tmp_path / "a.csv"])
+
+
+@pytest.mark.parametrize("options", [{"fps": 0}, {"group": "("}, {"format": "cvs"}])
+def test_a_wrong_option_is_a_wrong_call(study, options):
+    with pytest.raises(SettingError):
+        read_dataset([study], ReadOptions(**options))
+
+
+def test_a_clip_list_needs_no_heavy_import(study):
+    (study / "a.csv").write_text("path,label\npen.mp4,hop\n")
+    script = (
+        "import sys, pathlib; from motionwords.labels import read_dataset;"
+        "read_dataset([pathlib.Path(sys.argv[1])]);"
+        "print({'av', 'numpy', 'openpyxl'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, study / "a.csv"]).strip() == b"set()"
+    )
