@@ -1,0 +1,5 @@
+"""`python -m motionwords` is the command."""
+
+from motionwords.cli import main
+
+main()

@@ -1,0 +1,185 @@
+"""The scikit-learn classifier over videos, and the two functions beside it."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from motionwords.api import jobs
+from motionwords.api.jobs import Labelled, PathLike
+from motionwords.api.videos import VideoLike, as_sources
+from motionwords.errors import SettingError
+from motionwords.evaluation.clips import Evaluation
+from motionwords.extraction import Compute, Extraction
+from motionwords.labels import ReadOptions
+from motionwords.model.examples import Example, warn
+from motionwords.model.fitting import every
+from motionwords.model.settings import Settings
+from motionwords.model.storage import load_model, save_model
+from motionwords.model.trained import Model, name_of
+from motionwords.records import Prediction
+
+Videos = Iterable[VideoLike] | VideoLike
+Options = TypeVar("Options", Settings, Compute)
+
+
+class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns to name the action in a video.
+
+    A video is a path, a `Clip` (for a span), a `FrameArray`, or a uint8 array of frames at 25 a
+    second. The arguments are the command's options of the same names.
+    """
+
+    def __init__(
+        self,
+        method: str = "dense",
+        *,
+        tuned: bool = False,
+        keep_direction: bool = False,
+        vocabulary: str | None = None,
+        words: int | None = None,
+        encoding: str | None = None,
+        normalize: str | None = None,
+        channels: Sequence[str] | None = None,
+        c: float | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        cache: bool = True,
+        scheduler: str | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.method = method
+        self.tuned = tuned
+        self.keep_direction = keep_direction
+        self.vocabulary = vocabulary
+        self.words = words
+        self.encoding = encoding
+        self.normalize = normalize
+        self.channels = channels
+        self.c = c
+        self.seed = seed
+        self.jobs = jobs
+        self.cache = cache
+        self.scheduler = scheduler
+        self.progress = progress
+
+    def fit(
+        self,
+        X: Videos | Sequence[PathLike],
+        y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        **reading: Any,
+    ) -> Self:
+        """Learn from videos `X` and labels `y`, or from a folder or label files alone.
+
+        `groups` (people, say) make the confidences honest. `reading` takes the options for label
+        files: `format`, `videos`, `group`, `fps`, `point_seconds` and `modifiers`. A video that
+        cannot be read is left out with a warning.
+        """
+        labelled = _labelled(X, y, groups, ReadOptions(**reading))
+        model = jobs.train(labelled, self._options(Settings), self._options(Compute)).model
+        numeric = y is not None and np.asarray(np.asarray(y).tolist()).dtype.kind in "biuf"
+        return self._adopt(replace(model, numeric_labels=numeric))
+
+    def predictions(self, X: Videos) -> list[Prediction]:
+        """Each video's label, confidence, scores, warnings and whether it is unfamiliar."""
+        check_is_fitted(self)
+        with Extraction(self._options(Compute), single_pass=True) as extraction:
+            return list(every(self.model_.predict(extraction, as_sources(X))))
+
+    def predict_proba(self, X: Videos) -> NDArray[np.float64]:
+        """Calibrated probabilities: a row a video, a column for each of `classes_`."""
+        predictions = self.predictions(X)
+        for prediction in predictions:
+            for text in prediction.warnings:
+                warn(f"{prediction.path}: {text}")
+        rows = [[own.scores[label] for label in self._spellings] for own in predictions]
+        return np.reshape(rows, (len(rows), len(self.classes_)))
+
+    def predict(self, X: Videos) -> NDArray[Any]:
+        """The likeliest label of each video. Raises `VideoError` if one cannot be read."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def save(self, path: PathLike) -> None:
+        """Write the model to one file, atomically."""
+        check_is_fitted(self)
+        save_model(self.model_, Path(path))
+
+    def _adopt(self, model: Model) -> Self:
+        values = [
+            json.loads(label.lower()) if model.numeric_labels else label for label in model.labels
+        ]
+        order = np.argsort(values)
+        self.model_ = model
+        self.classes_: NDArray[Any] = np.array(values)[order]
+        self._spellings = [model.labels[index] for index in order]
+        return self
+
+    def _options(self, kind: type[Options]) -> Options:
+        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})
+
+
+def load(path: PathLike, **compute: Any) -> Recognizer:
+    """Open a model file. `compute` may set `jobs`, `cache`, `scheduler` and `progress`."""
+    model = load_model(Path(path))
+    return Recognizer(**vars(model.settings), **compute)._adopt(model)
+
+
+def evaluate(
+    data: Videos | Sequence[PathLike],
+    labels: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Cross-validate on a folder or label files, or on videos with their `labels` and `groups`.
+
+    `options` are those of `Recognizer`, and those for label files that its `fit` takes.
+    """
+    reading = {
+        own.name: options.pop(own.name) for own in fields(ReadOptions) if own.name in options
+    }
+    recognizer = Recognizer(**options)
+    labelled = _labelled(data, labels, groups, ReadOptions(**reading))
+    return jobs.evaluate(labelled, recognizer._options(Settings), recognizer._options(Compute))
+
+
+def _labelled(
+    data: Any, labels: ArrayLike | None, groups: ArrayLike | None, reading: ReadOptions
+) -> Labelled:
+    if labels is None:
+        files = [data] if isinstance(data, str | os.PathLike) else list(data)
+        if groups is not None or not all(isinstance(file, str | os.PathLike) for file in files):
+            raise SettingError("The labels are missing. Give one a video, or a label file alone.")
+        return jobs.read_labelled(
+            files, replace(reading, videos=reading.videos and Path(reading.videos))
+        )
+    if reading != ReadOptions():
+        raise SettingError("Options for label files do not go with a list of labels. Drop them.")
+    sources = as_sources(data)
+    names = _spelled(labels, len(sources), "labels")
+    if None in names:
+        raise SettingError(f"The label at position {names.index(None)} is missing. Fill it in.")
+    ties = [None] * len(sources) if groups is None else _spelled(groups, len(sources), "groups")
+    examples = [
+        Example(source, str(label), name_of(source), group)
+        for source, label, group in zip(sources, names, ties, strict=True)
+    ]
+    return Labelled(examples, "The given data")
+
+
+def _spelled(values: ArrayLike, count: int, what: str) -> list[str | None]:
+    """Each value as text, and None for None and NaN."""
+    column = np.asarray(values, dtype=object)
+    if column.shape != (count,):
+        raise SettingError(
+            f"There are {count} videos, and {what} of shape {column.shape}. Give one each."
+        )
+    return [None if value is None or value != value else str(value) for value in column]

@@ -1,0 +1,55 @@
+"""The command: arguments and printing, a module a subcommand.
+
+Each imports what does the work only when it runs, so that `--help` is instant.
+"""
+
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from motionwords import __version__
+from motionwords.cli import cache, demo, evaluate, fetch, inspect, predict, train
+from motionwords.cli.printing import complain, show_warning
+from motionwords.errors import MotionwordsError, MotionwordsWarning, SettingError
+
+COMMANDS = (
+    demo.demo,
+    inspect.inspect,
+    train.train,
+    predict.predict,
+    evaluate.evaluate,
+    fetch.fetch,
+    cache.cache,
+)
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"motionwords {__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Learn to recognise human actions from a few dozen labelled videos. Start with `demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command. Exits with 0 when done, 1 for an unusable input, 2 for a wrong call."""
+    with warnings.catch_warnings(action="always", category=MotionwordsWarning):
+        warnings.showwarning = show_warning
+        try:
+            app(arguments, prog_name="motionwords")
+        except MotionwordsError as error:
+            complain(error)
+            sys.exit(2 if isinstance(error, SettingError) else 1)

@@ -1,0 +1,135 @@
+"""Options that several commands share, each declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from motionwords.extraction import Compute
+    from motionwords.labels import ReadOptions
+    from motionwords.model.settings import Settings
+
+Command = Callable[..., None]
+
+Data = Annotated[
+    list[Path],
+    Argument(metavar="DATA...", help="A folder with a sub-folder a label, or label files."),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `train` wrote.")]
+Videos = Annotated[list[str], Argument(metavar="VIDEO...", help="Videos, or folders of them.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
+Force = Annotated[bool, Option("--force", help="Replace an input or a label file with the output.")]
+Seed = Annotated[int, Option(help="The same seed gives the same answers.")]
+
+
+def with_options(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command each group's parameters as options, and pass it what the group returns.
+
+    `@with_options(compute=compute_options)` replaces the command's `compute` parameter.
+    """
+
+    def decorate(command: Command) -> Command:
+        members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            built = {
+                name: group(**{option: given.pop(option) for option in members[name]})
+                for name, group in groups.items()
+            }
+            command(**given, **built)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
+        shared = [parameter for group in members.values() for parameter in group.values()]
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in own + shared]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorate
+
+
+def _in_panel(panel: str) -> Callable[..., Any]:
+    return functools.partial(Option, rich_help_panel=panel)
+
+
+_running, _reading, _learning = map(_in_panel, ("Running", "Reading labels", "The method"))
+
+
+def compute_options(
+    jobs: Annotated[int | None, _running(help="Cores to use. Default: all.")] = None,
+    no_cache: Annotated[bool, _running("--no-cache", help="Neither use nor fill it.")] = False,
+    scheduler: Annotated[
+        str | None, _running(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    quiet: Annotated[bool, _running("--quiet", "-q", help="Show no progress.")] = False,
+) -> "Compute":
+    """Where the work is done."""
+    from motionwords.extraction import Compute
+
+    return Compute(jobs, not no_cache, scheduler, not quiet)
+
+
+def reading_options(
+    videos: Annotated[
+        Path | None, _reading(metavar="DIR", help="Where the labels' paths start from.")
+    ] = None,
+    group: Annotated[
+        str | None, _reading(metavar="REGEX", help="The part of a path that names its person.")
+    ] = None,
+    format: Annotated[
+        str | None, _reading(help="The label format, where the content does not settle it.")
+    ] = None,
+    fps: Annotated[float | None, _reading(help="The rate of the labels' frame numbers.")] = None,
+    point_seconds: Annotated[
+        float | None, _reading(help="Learn from point events, as spans of this length.")
+    ] = None,
+    modifiers: Annotated[
+        bool, _reading("--modifiers", help="Add BORIS modifiers to the labels.")
+    ] = False,
+) -> "ReadOptions":
+    """What label files cannot say themselves."""
+    from motionwords.labels import ReadOptions
+
+    return ReadOptions(format, videos, group, fps, point_seconds, modifiers)
+
+
+def method_options(
+    method: Annotated[str, _learning(help="dense, hoirm or sift.")] = "dense",
+    tuned: Annotated[
+        bool, _learning("--tuned", help="Our better settings of a published method.")
+    ] = False,
+    keep_direction: Annotated[
+        bool, _learning("--keep-direction", help="Tell an action from its mirror image.")
+    ] = False,
+    vocabulary: Annotated[str | None, _learning(help="gmm, kmeans or affinity.")] = None,
+    words: Annotated[int | None, _learning(help="The size of each vocabulary.")] = None,
+    encoding: Annotated[str | None, _learning(help="fisher, vlad, counts or binary.")] = None,
+    normalize: Annotated[
+        str | None, _learning(help="l1, l2, power, minmax, or a pair such as power+l2.")
+    ] = None,
+    channels: Annotated[
+        str | None, _learning(metavar="A,B", help="Use only these kinds of descriptor.")
+    ] = None,
+    c: Annotated[float | None, _learning("-C", help="The SVM's penalty for a mistake.")] = None,
+    seed: Seed = 0,
+) -> "Settings":
+    """The method and its parts."""
+    from motionwords.model.settings import Settings
+
+    return Settings(
+        method=method.lower(),
+        tuned=tuned,
+        keep_direction=keep_direction,
+        vocabulary=vocabulary,
+        words=words,
+        encoding=encoding,
+        normalize=normalize,
+        channels=tuple(name.strip() for name in channels.split(",")) if channels else None,
+        c=c,
+        seed=seed,
+    )

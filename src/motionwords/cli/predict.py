@@ -1,0 +1,50 @@
+"""`motionwords predict`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from motionwords.cli import options
+from motionwords.cli.printing import complain, say, say_json, show_warning
+from motionwords.errors import VideoError
+from motionwords.records import Prediction
+
+if TYPE_CHECKING:
+    from motionwords.extraction import Compute
+
+
+@options.with_options(compute=options.compute_options)
+def predict(
+    model: options.ModelFile,
+    videos: options.Videos,
+    compute: "Compute",
+    json: options.Json = False,
+) -> None:
+    """Name the action in each video."""
+    from motionwords.api.videos import predict_places
+    from motionwords.model.storage import load_model
+
+    trained = load_model(model)
+    label_width = max(map(len, trained.labels))
+    any_failed = False
+    for name, answer in predict_places(trained, videos, compute):
+        if isinstance(answer, VideoError):
+            any_failed = True
+            complain(answer)
+            if json:
+                say_json({"path": name, "error": str(answer)})
+            continue
+        for text in answer.warnings:
+            show_warning(f"{name}: {text}")
+        if json:
+            say_json(vars(answer) | {"path": name})
+        else:
+            say_prediction(name, answer, label_width)
+    if any_failed:
+        raise typer.Exit(1)
+
+
+def say_prediction(name: str, answer: Prediction, label_width: int) -> None:
+    """Print one line, aligned with the others although they are yet to come."""
+    doubt = "  (unfamiliar: unlike the training clips)" if answer.unfamiliar else ""
+    say(f"{answer.label:<{label_width}}  {answer.confidence:>4.0%}  {name}{doubt}")

@@ -1,0 +1,51 @@
+"""Results go to standard output; warnings and errors to standard error. Users' text stays text."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROL_CHARACTERS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+
+
+def plain(text: object) -> str:
+    """Text that is one line, steers no terminal, and can be encoded for standard output."""
+    encoding = sys.stdout.encoding or "utf-8"
+    line = str(text).translate(_CONTROL_CHARACTERS)
+    return line.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(text: str = "") -> None:
+    """Print one line of a result."""
+    print(plain(text), flush=True)
+
+
+def say_json(value: Any) -> None:
+    """Print one value as a line of JSON."""
+    print(json.dumps(value), flush=True)
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_left: int = 1) -> None:
+    """Print columns, the first `n_left` aligned left and the rest right. Nothing is cut short."""
+    from rich.cells import cell_len
+
+    cells = [[plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        aligned = [
+            cell + gap if column < n_left else gap + cell
+            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        ]
+        say("  ".join(aligned).rstrip())
+
+
+def complain(error: object) -> None:
+    """Print why an input could not be used."""
+    print(f"error: {plain(error)}", file=sys.stderr)
+
+
+def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    """Print a warning as one line. Stands in for `warnings.showwarning`."""
+    print(f"warning: {plain(message)}", file=sys.stderr)

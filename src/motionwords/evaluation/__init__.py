@@ -1,0 +1,1 @@
+"""Cross-validation and its measures, for clips and for spans."""

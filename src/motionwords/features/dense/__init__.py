@@ -1,0 +1,53 @@
+"""The default descriptors: gradient, flow and motion-boundary histograms around what moves.
+
+frames -> steps (camera motion, and what moves against it) -> a square that follows the motion
+-> flow inside that square -> histograms in cells -> overlapping space-time blocks of cells
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from motionwords.features.descriptors import Description
+from motionwords.video.frames import Frame, Sampling
+
+CHANNELS = ("hog", "hof", "mbhx", "mbhy")
+N_PLACE_COLUMNS = 3  # a descriptor ends with its block's speed, x and y in the square
+
+SLICE_SECONDS = 0.16  # the time that one layer of cells covers
+SLICES_A_BLOCK = 3
+LOOK_BACK, LOOK_AHEAD = 1.2, 0.4  # seconds of motion that place the square
+
+
+@dataclass(frozen=True)
+class Dense:
+    """The `dense` extractor.
+
+    Without `keep_direction`, every block is mirrored so that it moves to the right, which makes
+    a video and its mirror image alike. `follow` and `steady` exist to measure what the square
+    and the removal of camera motion are worth.
+    """
+
+    keep_direction: bool = False
+    follow: bool = True
+    steady: bool = True
+    revision: int = 1
+
+    @property
+    def sampling(self) -> Sampling:
+        """Enough pixels for a distant actor to fill the square."""
+        return Sampling(rate=12.5, pixels=320 * 240)
+
+    @property
+    def reach(self) -> float:
+        """The square looks back from the first frame of a block."""
+        return LOOK_BACK + SLICE_SECONDS * SLICES_A_BLOCK
+
+    def describe(self, frames: Iterable[Frame]) -> Iterator[Description]:
+        """One description for each slice of time."""
+        from motionwords.features.dense.follower import Follower
+        from motionwords.features.dense.steps import steps_between
+
+        follower = Follower(self)
+        for step in steps_between(frames, steady=self.steady):
+            yield from follower.push(step)
+        yield from follower.finish()

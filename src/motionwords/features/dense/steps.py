@@ -1,0 +1,73 @@
+"""What happens between one frame and the next, seen on a thumbnail of the whole view."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from motionwords.features.dense.camera import affine_field, find_activity, fit_camera
+from motionwords.features.dense.flow import optical_flow, warp
+from motionwords.features.dense.scaling import Plane, pyramid_of
+from motionwords.records import Box
+from motionwords.video.frames import Frame, Image
+
+STEP_SECONDS = 0.08  # speeds are in pixels for a step of this length, whatever the frame rate
+
+_THUMBNAIL_PIXELS = 96 * 72
+_CUT_CHANGE, _CUT_CORRELATION = 10.0, 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """The motion from the picture `before`, shown at `time`, to the one `seconds` later.
+
+    `activity` says how surely each point of a coarse grid over the frame moves, from 0 to 1.
+    `field` is the flow on that grid without the `camera`'s affine motion; both are in halves of
+    the grid's spacing. `fresh` says that the previous step does not lead to this one.
+    """
+
+    time: float
+    seconds: float
+    before: Image
+    after: Image
+    camera: Plane
+    field: Plane
+    activity: Plane
+    fresh: bool
+
+
+def steps_between(frames: Iterable[Frame], *, steady: bool = True) -> Iterator[Step]:
+    """A step for each pair of frames, except across a break or a cut to another scene."""
+    last, fresh = None, True
+    for frame in frames:
+        height, width = frame.grey.shape
+        thumbnail = pyramid_of(
+            frame.grey, Box(0, 0, width, height), *_thumbnail_size(width, height)
+        )
+        earlier, last = last, (frame.time, frame.grey, thumbnail)
+        if earlier is None or frame.after_break or frame.time <= earlier[0]:
+            fresh = True
+            continue
+        time, grey, before = earlier
+        field, trust = optical_flow(before, thumbnail)
+        camera = fit_camera(field, trust) if steady else np.zeros((2, 3), np.float32)
+        sweep = affine_field(camera, *trust.shape)
+        field -= sweep
+        steadied, seconds = warp(thumbnail[0], sweep), frame.time - time
+        activity, change = find_activity(before[0], steadied, field, trust, STEP_SECONDS / seconds)
+        if change > _CUT_CHANGE and not _correlated(before[0], steadied):
+            fresh = True
+            continue
+        yield Step(time, seconds, grey, frame.grey, camera, field, activity, fresh)
+        fresh = False
+
+
+def _thumbnail_size(width: int, height: int) -> tuple[int, int]:
+    eighths = math.sqrt(_THUMBNAIL_PIXELS / (width * height)) / 8
+    return 8 * max(3, round(width * eighths)), 8 * max(3, round(height * eighths))
+
+
+def _correlated(one: Plane, other: Plane) -> bool:
+    covariance = np.mean((one - one.mean()) * (other - other.mean()))
+    return bool(covariance > _CUT_CORRELATION * one.std() * other.std())

@@ -1,0 +1,1 @@
+"""Methods as tables of parts; fitting, calibration and the model file."""

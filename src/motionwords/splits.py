@@ -1,0 +1,69 @@
+"""Folds that keep people, recordings and copies apart."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+
+MOST_SINGLE_GROUPS = 10  # up to this many groups, each is a fold of its own
+N_FOLDS = 5
+
+
+class Fold(NamedTuple):
+    """Positions of the items to learn from, and of those to answer for."""
+
+    train: Indices
+    test: Indices
+
+
+def tie(*keys: Sequence[Hashable]) -> Indices:
+    """Number the items so that those sharing any key, even through others, share a number.
+
+    Each argument gives one key an item; None ties nothing. Numbers count from 0 in order of first
+    appearance.
+    """
+    leaders = list(range(len(keys[0])))
+
+    def leader(item: int) -> int:
+        while leaders[item] != item:
+            leaders[item] = leaders[leaders[item]]
+            item = leaders[item]
+        return item
+
+    for column in keys:
+        first_with: dict[Hashable, int] = {}
+        for item, key in enumerate(column):
+            if key is not None:
+                earlier, later = sorted((leader(first_with.setdefault(key, item)), leader(item)))
+                leaders[later] = earlier
+    return np.unique([leader(item) for item in range(len(leaders))], return_inverse=True)[1]
+
+
+def group_folds(labels: Sequence[Hashable], groups: Indices, seed: int) -> list[Fold]:
+    """A fold a group if they are few, else `stratified_folds`. One group gives no folds."""
+    names = np.unique(groups)
+    if len(names) > MOST_SINGLE_GROUPS:
+        return stratified_folds(labels, groups, seed)
+    return [_holding_out(groups == name) for name in names] if len(names) > 1 else []
+
+
+def stratified_folds(labels: Sequence[Hashable], groups: Indices, seed: int) -> list[Fold]:
+    """Up to five folds of whole groups, with each label spread as evenly as they allow."""
+    from sklearn.model_selection import StratifiedGroupKFold
+
+    classes = np.unique(np.asarray(labels), return_inverse=True)[1]
+    n_folds = min(N_FOLDS, len(np.unique(groups)), np.bincount(classes).max())
+    if n_folds < 2:
+        return []
+    splitter = StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a class may be small
+        folds = [Fold(*sides) for sides in splitter.split(classes, classes, groups)]
+    return [fold for fold in folds if len(fold.train) and len(fold.test)]
+
+
+def _holding_out(is_test: NDArray[np.bool_]) -> Fold:
+    return Fold(np.flatnonzero(~is_test), np.flatnonzero(is_test))

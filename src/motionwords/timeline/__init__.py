@@ -1,0 +1,1 @@
+"""From long recordings and live streams to spans: windows, smoothing, actors and events."""
