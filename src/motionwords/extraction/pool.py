@@ -27,6 +27,8 @@ _PROGRAM = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; "
     "from motionwords.extraction.worker import main; main()"
 )
+# glibc would give each freed frame back to the system, and fault its pages in again for the next.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 _READ_AT_START = ("CUDA_", "HF_", "NUMBA_", "OPENCV_", "PYTHON", "TORCH_", "TRANSFORMERS_")
 
 
@@ -116,7 +118,7 @@ class _Worker(threading.Thread):
             [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **ONE_THREAD},
+            env={**os.environ, **ONE_THREAD, **_KEEP_FREED_MEMORY},
             process_group=0,  # Ctrl-C is for the parent to handle
         )
         with suppress(OSError, EOFError, pickle.UnpicklingError), process:
