@@ -50,17 +50,20 @@ def learn_encoder(
     extraction: Extraction, method: Method, examples: Sequence[Example], seed: int, title: str
 ) -> Encoder:
     """Learn each channel's projection and vocabulary from the examples' samples."""
-    lessons = []
-    for channel in method.channels:
-        sample = np.concatenate([example.sample[channel.name] for example in examples])
-        if len(sample) < 2:
-            raise LabelError(
-                f"{examples[0].name} and the other training clips give no {channel.name} "
-                "descriptors. Check that something moves in them, and that they last a second."
-            )
-        lessons.append((channel, thin(sample, channel.sample, seed)))
+    lessons = [(channel, training_sample(channel, examples, seed)) for channel in method.channels]
     learned = extraction.map(partial(_learn, seed), lessons, title=f"{title}: words")
     return Encoder(tuple(every(learned)))
+
+
+def training_sample(channel: Channel, examples: Sequence[Example], seed: int) -> NDArray[Any]:
+    """The descriptors that a channel learns from."""
+    sample = np.concatenate([example.sample[channel.name] for example in examples])
+    if len(sample) < 2:
+        raise LabelError(
+            f"{examples[0].name} and the other training clips give no {channel.name} "
+            "descriptors. Check that something moves in them, and that they last a second."
+        )
+    return thin(sample, channel.sample, seed)
 
 
 def empty_vectors(count: int, width: int) -> Floats:

@@ -15,7 +15,9 @@ def hoirm(*, tuned: bool = False, keep_direction: bool = False) -> Method:
         extractor = Hoirm(cumulative=False, mirrored=not keep_direction)
         local = Channel("hog_hof", "affinity", components=64, encoding="vlad", sample=2500)
         return Method("hoirm", extractor, (local, _region_motion("power+l2", 0.25)), c=10.0)
-    local = Channel("hog_hof", "affinity", encoding="binary", normalisation="none")
+    local = Channel(
+        "hog_hof", "fine-affinity", encoding="binary", normalisation="none", sample=5000
+    )
     return Method("hoirm", Hoirm(), (local, _region_motion("none", 3.0)), c=1.0)
 
 

@@ -7,8 +7,9 @@ from numbers import Integral
 from motionwords.errors import SettingError
 from motionwords.model.default import dense
 from motionwords.model.method import Channel, Method
+from motionwords.model.published import hoirm, sift
 
-METHODS: dict[str, Callable[..., Method]] = {"dense": dense}
+METHODS: dict[str, Callable[..., Method]] = {"dense": dense, "hoirm": hoirm, "sift": sift}
 """Each is called with `tuned` and `keep_direction`."""
 
 

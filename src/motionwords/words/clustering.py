@@ -1,6 +1,7 @@
 """Three ways to learn a vocabulary from a sample of points."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -42,17 +43,20 @@ def k_means(points: Floats, n_words: int | None, seed: int) -> Vocabulary:
     return around_centres(points, fitted.cluster_centers_)
 
 
-def affinity_propagation(points: Floats, n_words: int | None, seed: int) -> Vocabulary:
+def affinity_propagation(
+    points: Floats, n_words: int | None, seed: int, *, multiple: float = 1.0
+) -> Vocabulary:
     """Exemplars by affinity propagation, which finds their number itself unless it is given."""
     from motionwords.words.affinity import find_exemplars
 
-    return around_centres(points, points[find_exemplars(points, n_words, seed)])
+    return around_centres(points, points[find_exemplars(points, n_words, seed, multiple)])
 
 
 CLUSTERINGS: dict[str, Callable[[Floats, int | None, int], Vocabulary]] = {
     "gmm": gaussian_mixture,
     "kmeans": k_means,
     "affinity": affinity_propagation,
+    "fine-affinity": partial(affinity_propagation, multiple=1 / 3),  # some three times the words
 }
 
 

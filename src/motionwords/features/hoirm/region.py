@@ -28,8 +28,8 @@ class Region(NamedTuple):
 def region_of_interest(points: ArrayLike) -> Region:
     """The circle around the centroid of `points`, (n, 2) as x, y, through the farthest one."""
     positions = np.asarray(points, np.float64)
-    centroid = positions.mean(axis=0)
-    return Region(*centroid.tolist(), float(np.hypot(*(positions - centroid).T).max()))
+    x, y = positions.mean(axis=0).tolist()
+    return Region(x, y, float(np.hypot(*(positions - (x, y)).T).max()))
 
 
 def step_vote(before: Region | None, after: Region | None) -> NDArray[np.float32]:

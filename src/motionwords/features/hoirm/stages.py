@@ -79,7 +79,8 @@ def describe(settings: Hoirm, frames: Iterable[Frame]) -> Iterator[Description]:
 def _moments(settings: Hoirm, frames: Iterable[Frame]) -> Iterator[_Moment]:
     solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     solver.setFinestScale(1)
-    table = region = None
+    table: patches.Table | None = None
+    region: Region | None = None
     for frame, previous, seconds in with_previous(frames):
         grey = frame.grey
         if table is None:

@@ -18,10 +18,10 @@ from motionwords.words.affinity.messages import Messages, propagate
 from motionwords.words.affinity.preference import Clustering, best_by_igp, closest_in_size
 from motionwords.words.similarities import Ranking, Similarity, map_blocks
 
-_MEDIAN_SAMPLE = 2000  # points whose pairs stand for all pairs in the sparse form
+_MEDIAN_SAMPLE = 1000  # points whose pairs stand for all pairs in the sparse form
 _JITTER = 1e-6  # of the preference: enough to part identical points in float32
-_LARGEST_EXACT = 6000
-_NEIGHBOURS = 200
+_LARGEST_EXACT = 3000
+_NEIGHBOURS = (200, 2000)  # the fewest and the most
 
 
 class AffinityPropagation(cluster.AffinityPropagation):  # type: ignore[misc]
@@ -133,8 +133,7 @@ class AffinityPropagation(cluster.AffinityPropagation):  # type: ignore[misc]
         if width == size:
             median = float(np.median(ranking.similarities))
         else:
-            sample = random.permutation(size)[:_MEDIAN_SAMPLE]
-            median = float(np.median(similarity(sample, sample)))
+            median = _sampled_median(similarity, size, random)
         if not searching or size == 1:
             return solve(median)
 
@@ -185,25 +184,38 @@ class AffinityPropagation(cluster.AffinityPropagation):  # type: ignore[misc]
             print(f"Converged after {rounds} iterations." if converged else "Did not converge")
 
 
-def find_exemplars(points: NDArray[Any], n_words: int | None, seed: int) -> NDArray[np.intp]:
-    """The rows of `points` to use as a vocabulary: about `n_words`, or as many as emerge.
+def find_exemplars(
+    points: NDArray[Any], n_words: int | None, seed: int, multiple: float = 1.0
+) -> NDArray[np.intp]:
+    """The rows of `points` to use as a vocabulary.
 
+    They are about `n_words`, or else as many as emerge at `multiple` times the median similarity.
     Damping is high from the start, and large samples take the sparse form.
     """
     distinct = np.sort(np.unique(points, axis=0, return_index=True)[1])
-    if len(distinct) <= (n_words or 1):
+    size, rows = len(distinct), points[distinct]
+    if size <= (n_words or 1):
         return distinct
+    median = _sampled_median(similarities.euclidean(rows), size, np.random.RandomState(seed))
+    # A point must be able to reach beyond its own cluster.
+    neighbours = int(np.clip(8 * size // (n_words or size), *_NEIGHBOURS))
     estimator = AffinityPropagation(
         damping=0.9,
         max_iter=600,
         convergence_iter=30,
+        preference=multiple * median,
         n_clusters=n_words,
-        n_neighbors=_NEIGHBOURS if len(distinct) > _LARGEST_EXACT else None,
+        n_neighbors=neighbours if size > _LARGEST_EXACT else None,
         random_state=seed,
     )
     with warnings.catch_warnings():  # a few undecided exemplars make no worse a vocabulary
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return distinct[estimator.fit(points[distinct]).cluster_centers_indices_]
+        return distinct[estimator.fit(rows).cluster_centers_indices_]
+
+
+def _sampled_median(similarity: Similarity, size: int, random: np.random.RandomState) -> float:
+    sample = random.permutation(size)[:_MEDIAN_SAMPLE]
+    return float(np.median(similarity(sample, sample)))
 
 
 def _checked_preference(preference: ArrayLike, size: int) -> float | NDArray[np.float64]:
