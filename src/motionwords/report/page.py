@@ -1,0 +1,69 @@
+"""Pages that stand alone: one HTML file each, which asks nothing of the network."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from motionwords import __version__
+from motionwords.errors import OutputError
+from motionwords.files import check_folder, check_output, write_bytes
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+INDEX = "index.html"
+
+_SIGNATURE = b'<meta name="generator" content="motionwords'
+
+
+def render(template: str, **values: Any) -> str:
+    """Fill a file of `templates/`. Every value is escaped, so users' text stays text."""
+    text = _environment().get_template(template).render(**values)
+    return text.encode(errors="backslashreplace").decode()  # a file's name need not be Unicode
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    """Render a template to `path`, atomically."""
+    write_bytes(path, render(template, **values).encode())
+
+
+def check_report_folder(folder: Path, *, force: bool = False) -> None:
+    """Raise before the long work unless `folder` is new, empty or an earlier report's."""
+    check_folder(folder)
+    check_output(folder / INDEX)
+    if force or not folder.exists() or _is_our_page(folder / INDEX):
+        return
+    if any(not entry.name.startswith(".") for entry in folder.iterdir()):
+        raise OutputError(f"{folder}: holds other files. Give a new folder, or add --force.")
+
+
+def clock(seconds: float) -> str:
+    """A time as a player shows it, to a tenth of a second: 1:05.3, or 1:02:05.3."""
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return f"{f'{hours}:{minutes:02}' if hours else minutes}:{tenths / 10:04.1f}"
+
+
+def _is_our_page(path: Path) -> bool:
+    try:
+        with path.open("rb") as page:
+            return _SIGNATURE in page.read(1024)
+    except OSError:
+        return False
+
+
+@cache
+def _environment() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["version"] = __version__
+    environment.filters["percent"] = lambda rate, digits=1: f"{rate:.{digits}%}"
+    environment.filters["clock"] = clock
+    return environment
