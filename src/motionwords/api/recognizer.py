@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from motionwords.api import jobs
 from motionwords.api.jobs import Labelled, PathLike
-from motionwords.api.videos import VideoLike, as_sources
+from motionwords.api.timelines import find_timelines
+from motionwords.api.videos import VideoLike, as_source, as_sources
 from motionwords.errors import SettingError
 from motionwords.evaluation.clips import Evaluation
 from motionwords.extraction import Compute, Extraction
@@ -24,7 +25,8 @@ from motionwords.model.fitting import every
 from motionwords.model.settings import Settings
 from motionwords.model.storage import load_model, save_model
 from motionwords.model.trained import Model, name_of
-from motionwords.records import Prediction
+from motionwords.records import Prediction, Timeline
+from motionwords.timeline.rules import Rules
 
 Videos = Iterable[VideoLike] | VideoLike
 Options = TypeVar("Options", Settings, Compute)
@@ -107,6 +109,13 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The likeliest label of each video. Raises `VideoError` if one cannot be read."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+    def timeline(self, video: VideoLike, **rules: Any) -> Timeline:
+        """What happens in a recording, and when. `rules`: `min_confidence` and `min_seconds`."""
+        check_is_fitted(self)
+        compute = self._options(Compute)
+        (found,) = every(find_timelines(self.model_, [as_source(video)], compute, Rules(**rules)))
+        return found
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file, atomically."""

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from motionwords import __version__
-from motionwords.cli import cache, demo, evaluate, fetch, inspect, predict, train
+from motionwords.cli import cache, demo, evaluate, fetch, inspect, predict, timeline, train
 from motionwords.cli.printing import complain, show_warning
 from motionwords.errors import MotionwordsError, MotionwordsWarning, SettingError
 
@@ -20,6 +20,7 @@ COMMANDS = (
     train.train,
     predict.predict,
     evaluate.evaluate,
+    timeline.timeline,
     fetch.fetch,
     cache.cache,
 )
