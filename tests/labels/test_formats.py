@@ -89,7 +89,7 @@ OLD_EXPORT = "Observation id,Source,FPS,Behavior,Behavior type,Time,Image index\
         ("a.json", '{"a":' * 100_000, "not valid JSON"),
         ("pen.srt", "1\n00:00:01,000 --> 00:00:0x,000\nhop\n", "line 2: .* not a time"),
         ("pen.vtt", "WEBVTT\n\n00:00:01.000 -> 00:00:02.000\nhop\n", "line 3: .*cannot be read"),
-        ("pen.txt", "1,-1,5,5,9,9,0.9,-1,-1,-1\n", "line 1: is a detection without an id"),
+        ("pen.txt", "1,-1,5,5,9,9,0.9,-1,-1,-1\n", "row 1: is a detection without an id"),
         ("a.csv", "pen,0002,0.1,0.2,0.5,0.9,4,0.93\n", "row 1: does not end in a person's id"),
         ("a.txt", "Dear reader\n", "no known label format"),
     ],
@@ -98,3 +98,22 @@ OLD_EXPORT = "Observation id,Source,FPS,Behavior,Behavior type,Time,Image index\
 def test_a_wrong_file_is_named_with_its_cause(study, name, content, message):
     with pytest.raises(LabelError, match=f"{name}.*{message}"):
         read(study, {name: content})
+
+
+@pytest.mark.parametrize("name", ["ava", "mot"])
+@pytest.mark.parametrize("delimiter", [";", "\t", " "])
+def test_boxes_may_come_from_a_spreadsheet(study, name, delimiter):
+    files = SAMPLES[name].files
+    clean = read(study, files)
+    first, text = next(iter(files.items()))
+    rows = [
+        delimiter.join(f'"{cell.strip()}"' for cell in row.split(",")) for row in text.splitlines()
+    ]
+    saved = "Boxes\n" + "".join(f"{row}{delimiter}\n" for row in rows)
+    assert read(study, files | {first: saved}) == clean
+
+
+def test_kinetics_times_may_have_a_mark_between_thousands(tmp_path, put_video):
+    video = put_video(tmp_path / "abc_001200_001210.mp4")
+    text = "label;youtube_id;time_start;time_end\nhop;abc;1.200;1,210\n"
+    assert read(tmp_path, {"a.csv": text}).videos == (video,)

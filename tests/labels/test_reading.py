@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import cv2
+import numpy as np
 import pytest
 
 from motionwords.errors import LabelError, SettingError
@@ -127,3 +129,17 @@ def test_a_clip_list_needs_no_heavy_import(study):
     assert (
         subprocess.check_output([sys.executable, "-c", script, study / "a.csv"]).strip() == b"set()"
     )
+
+
+def test_labels_that_look_alike_stay_apart_and_are_named(study):
+    dataset = read(study, {"a.csv": "path,label\npen.mp4,hop\ngym.mp4,Hop.\n"})
+    assert [clip.label for clip in dataset.clips] == ["hop", "Hop."]
+    assert "'Hop.' and 'hop' differ only by case" in dataset.warnings[0]
+
+
+def test_times_in_a_folder_of_stills_follow_its_true_rate(tmp_path):
+    (tmp_path / "pen").mkdir()
+    for number in range(30):
+        cv2.imwrite(str(tmp_path / f"pen/{number}.png"), np.zeros((16, 16), np.uint8))
+    (clip,) = read(tmp_path, {"a.csv": HEADER + "pen,hop,1,2\n"}, fps=10).clips
+    assert (clip.start, clip.end) == (10 / 25, 20 / 25)

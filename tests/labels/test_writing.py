@@ -89,13 +89,13 @@ def test_the_table_has_the_promised_columns_and_no_formula(study):
 
 
 def test_the_boris_workbook_has_its_importer_s_columns_and_no_formula(study):
-    timeline = Timeline(study / "pen.mp4", 10, (Span("=1+1", 1, 2.5),))
+    timeline = Timeline(study / "pen.mp4", 10, (Span("=1+1", 1, 2.5, actor="3"),))
     (path,) = write_timelines([timeline], study / "pen.xlsx")
     sheet = openpyxl.load_workbook(path, data_only=True).active
     assert list(sheet.values) == [
         ("time", "subject", "code", "modifier", "comment"),
-        (1, None, "=1+1", None, None),
-        (2.5, None, "=1+1", None, None),
+        (1, "actor 3", "=1+1", None, None),
+        (2.5, "actor 3", "=1+1", None, None),
     ]
     assert not list(study.glob("*.videos"))
 

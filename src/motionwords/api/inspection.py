@@ -12,6 +12,7 @@ from motionwords.errors import VideoError
 from motionwords.extraction import Compute, Extraction, digests, stalls
 from motionwords.labels import Dataset, fold_keys
 from motionwords.labels.grouping import tie
+from motionwords.labels.values import look_alikes
 from motionwords.records import Clip
 from motionwords.video.frames import VideoInfo
 
@@ -82,9 +83,8 @@ class Inspection:
 
     @cached_property
     def case_variants(self) -> list[list[str]]:
-        """Sets of labels that differ only by case."""
-        labels = sorted({clip.label for clip in self.dataset.clips if clip.label})
-        return _sets((label.casefold(), label) for label in labels)
+        """Sets of labels that differ only by case, or as little."""
+        return look_alikes(clip.label for clip in self.dataset.clips if clip.label)
 
     @cached_property
     def single_group_classes(self) -> dict[str, str]:
@@ -158,8 +158,6 @@ class Inspection:
             )
 
     def _label_findings(self) -> Iterator[str]:
-        for labels in self.case_variants:
-            yield f"The labels {' and '.join(labels)} differ only by case. Spell one class one way."
         for label, group in self.single_group_classes.items():
             yield (
                 f"The class {label} is seen in one group only ({group}), so it cannot be tested "

@@ -31,55 +31,44 @@ class Part:
 
 def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -> Dataset:
     """Join the parts, whose videos have been found, into one data set."""
-    found = Dataset("+".join(dict.fromkeys(part.format.name for part in parts)), (), files=files)
-    found = replace(found, root=_common_folder([part.folder for part in parts]))
+    dataset = Dataset(
+        format="+".join(dict.fromkeys(part.format.name for part in parts)),
+        clips=(),
+        files=files,
+        root=_common_folder([part.folder for part in parts]),
+        split_names=_split_names(parts, reading),
+    )
     has_spans = any(_holds_spans(part) for part in parts)
-    split_names = _split_names(parts, reading)
     items: list[Clip] = []
     recordings: dict[Path, Clip] = {}
     sightings: dict[Path, list[Sighting]] = defaultdict(list)
-    for part in parts:
-        overruns: list[str] = []
-        for entry in (_on_video_clock(entry, reading) for entry in part.entries):
-            if entry.video is None:
-                continue
-            if entry.sighting is not None:
-                sightings[entry.video].append(entry.sighting)
-                continue
-            group = _group(entry, entry.video, found, reading.options.group)
-            split = (
-                values.SPLITS.get(entry.split.casefold()) if entry.split and split_names else None
-            )
-            if has_spans:
-                known = recordings.get(entry.video, Clip(entry.video))
-                recordings[entry.video] = replace(
-                    known, group=known.group or group, split=known.split or split
-                )
-            clip = Clip(entry.video, entry.label, group, entry.subject, split)
-            if entry.start is not None:
-                items += _timed(clip, entry, reading, part.format.published, overruns)
-            elif entry.label is not None:
-                items += _whole(clip, reading) if has_spans else [clip]
-        if overruns:
-            reading.warnings.append(
-                f"Spans that pass their video's end are cut there: {values.listed(overruns)}."
-            )
-    items = _distinct(items, found, reading)
-    points = [item for item in items if item.start is not None and item.start == item.end]
-    lasting = [item for item in items if item.start is None or item.start != item.end]
-    points = [point for point in points if point.label is not None]
-    if length := reading.options.point_seconds:
-        lasting += (_around(point, length, reading) for point in points)
-        points = []
-    elif points:
-        counts = Counter(point.label for point in points)
+    overruns: list[str] = []
+    for part, entry, video in _found(parts, reading):
+        if entry.sighting is not None:
+            sightings[video].append(entry.sighting)
+            continue
+        group = _group(entry, video, dataset, reading.options.group)
+        split = values.split(entry.split) if dataset.split_names else None
+        if has_spans:
+            known = recordings.get(video) or Clip(video)
+            recordings[video] = Clip(video, group=known.group or group, split=known.split or split)
+        clip = Clip(video, entry.label, group, entry.subject, split)
+        if entry.start is not None:
+            items += _timed(clip, entry, reading, part.format.published, overruns)
+        elif entry.label is not None:
+            items += _whole(clip, reading) if has_spans else [clip]
+    if overruns:
         reading.warnings.append(
-            f"{len(points)} point {'event is' if len(points) == 1 else 'events are'} not used "
-            f"({values.listed([f'{label}: {count}' for label, count in counts.items()])}). "
-            "Add --point-seconds to train on them."
+            f"Spans that pass their video's end are cut there: {values.listed(overruns)}."
+        )
+    lasting, points = _set_points_apart(_distinct(items, dataset, reading), reading)
+    for labels in values.look_alikes(item.label for item in lasting if item.label):
+        reading.warnings.append(
+            f"The labels {' and '.join(map(values.quoted, labels))} differ only by case or "
+            "spelling, and count as separate classes. Spell each class one way."
         )
     return replace(
-        found,
+        dataset,
         clips=tuple(item for item in lasting if item.label is not None),
         points=tuple(points),
         ignore=tuple(item for item in lasting if item.label is None),
@@ -89,8 +78,31 @@ def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -
             for video, seen in sightings.items()
         },
         warnings=tuple(dict.fromkeys(reading.warnings)),
-        split_names=split_names,
     )
+
+
+def _found(parts: Iterable[Part], reading: Reading) -> Iterator[tuple[Part, Entry, Path]]:
+    for part in parts:
+        for entry in part.entries:
+            if entry.video is not None:
+                yield part, _on_video_clock(entry, reading), entry.video
+
+
+def _set_points_apart(items: Sequence[Clip], reading: Reading) -> tuple[list[Clip], list[Clip]]:
+    """Give what lasts, and the instants that remain so."""
+    lasting = [item for item in items if item.start is None or item.start != item.end]
+    points = [
+        item for item in items if item.label and item.start is not None and item.start == item.end
+    ]
+    if length := reading.options.point_seconds:
+        return lasting + [_around(point, length, reading) for point in points], []
+    if points:
+        counts = [f"{label}: {count}" for label, count in Counter(p.label for p in points).items()]
+        reading.warnings.append(
+            f"{len(points)} point {'event is' if len(points) == 1 else 'events are'} not used "
+            f"({values.listed(counts)}). Add --point-seconds to train on them."
+        )
+    return lasting, points
 
 
 def _common_folder(folders: Sequence[Path]) -> Path:
@@ -108,22 +120,18 @@ def _split_names(parts: Iterable[Part], reading: Reading) -> dict[str, str]:
     """Give the spelling of each split that can be used."""
     placed = {(entry.video, entry.split) for part in parts for entry in part.entries}
     spellings = sorted({split for _, split in placed if split})
-    sides = {(video, values.SPLITS.get(split.casefold())) for video, split in placed if split}
+    sides = {(video, values.split(split)) for video, split in placed if split}
     counts = Counter(video for video, side in sides if video and side)
     if crossing := sorted(video.name for video, count in counts.items() if count > 1):
         reading.warnings.append(
             f"The splits are not used, as these videos stand in two: {values.listed(crossing)}."
         )
         return {}
-    if unknown := [name for name in spellings if name.casefold() not in values.SPLITS]:
+    if unknown := [name for name in spellings if not values.split(name)]:
         reading.warnings.append(
             f"Splits other than train, validation and test are not used: {values.listed(unknown)}."
         )
-    return {
-        values.SPLITS[name.casefold()]: name
-        for name in spellings
-        if name.casefold() in values.SPLITS
-    }
+    return {side: name for name in spellings if (side := values.split(name))}
 
 
 def _group(entry: Entry, video: Path, dataset: Dataset, pattern: str | None) -> str | None:

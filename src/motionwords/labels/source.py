@@ -110,8 +110,9 @@ class Source:
         return bool(line.fullmatch(self.opening[:_LONGEST_LINE].partition("\n")[0].strip()))
 
     def is_json_with(self, key: str) -> bool:
-        is_object = self.opening.startswith("{") and self.suffix != ".jsonl"
-        return is_object and key in self.json
+        looks_so = self.opening.startswith("{") and self.suffix != ".jsonl"
+        is_json = looks_so or self.suffix in (".json", ".boris")
+        return is_json and isinstance(self.json, dict) and key in self.json
 
     def match(self, pattern: re.Pattern[str], place: str, text: str, example: str) -> re.Match[str]:
         """Match all of `text`, or say what it should look like."""

@@ -8,8 +8,9 @@ import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from motionwords.errors import LabelError
@@ -17,10 +18,11 @@ from motionwords.labels.source import WORKBOOK_SUFFIXES, Source, check_size
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 200
+_BARE_TITLE_ROWS = 8
 MAX_COLUMNS = 1024
 
 Line = tuple[str, list[str]]  # a place, and the cells there
-HeaderTest = Callable[[Sequence[str]], bool]
+RowTest = Callable[[Sequence[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,11 @@ def heading(cell: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-def has_table(source: Source, is_header: HeaderTest) -> bool:
+def has_table(source: Source, is_header: RowTest) -> bool:
     return next(_tables(source, is_header), None) is not None
 
 
-def read_tables(source: Source, is_header: HeaderTest, wanted: str) -> Iterator[Table]:
+def read_tables(source: Source, is_header: RowTest, wanted: str) -> Iterator[Table]:
     """Yield the file's table, or one for each sheet. `wanted` names the columns for a user."""
     found = False
     for table in _tables(source, is_header):
@@ -61,7 +63,24 @@ def read_tables(source: Source, is_header: HeaderTest, wanted: str) -> Iterator[
         raise LabelError(f"{source.path}: has no header row. It needs the columns {wanted}.")
 
 
-def _tables(source: Source, is_header: HeaderTest) -> Iterator[Table]:
+def bare_rows(source: Source, is_row: RowTest) -> Iterator[Line] | None:
+    """Give the rows of a table without a header, from the first that `is_row`, if there is one."""
+    for delimiter in (*_DELIMITERS, " ") if source.opening else ():
+        rows = ((place, _trimmed(cells)) for place, cells in _text_rows(source, delimiter))
+        with suppress(LabelError):
+            for first in islice(rows, _BARE_TITLE_ROWS):
+                if is_row(first[1]):
+                    return chain([first], rows)
+    return None
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    while not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _tables(source: Source, is_header: RowTest) -> Iterator[Table]:
     if source.suffix in WORKBOOK_SUFFIXES:
         for lines in _sheets(source):
             if table := _under_header(lines, is_header, None):
@@ -69,7 +88,7 @@ def _tables(source: Source, is_header: HeaderTest) -> Iterator[Table]:
         return
     for delimiter in _DELIMITERS:
         try:
-            table = _under_header(text_rows(source, delimiter), is_header, delimiter)
+            table = _under_header(_text_rows(source, delimiter), is_header, delimiter)
         except LabelError:  # quotes make sense under the right delimiter only
             continue
         if table:
@@ -77,9 +96,7 @@ def _tables(source: Source, is_header: HeaderTest) -> Iterator[Table]:
             return
 
 
-def _under_header(
-    lines: Iterator[Line], is_header: HeaderTest, delimiter: str | None
-) -> Table | None:
+def _under_header(lines: Iterator[Line], is_header: RowTest, delimiter: str | None) -> Table | None:
     titles: list[list[str]] = []
     for _, cells in islice(lines, _TITLE_ROWS):
         header = [heading(cell) for cell in cells]
@@ -103,7 +120,7 @@ def _squared(lines: Iterable[Line], header: list[str]) -> Iterator[Line]:
         yield place, cells[:width] + [""] * (width - len(cells))
 
 
-def text_rows(source: Source, delimiter: str) -> Iterator[Line]:
+def _text_rows(source: Source, delimiter: str) -> Iterator[Line]:
     """Yield the rows of delimited text that are not blank."""
     lines = (line[0] for line in re.finditer(r".*\n|.+", source.text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)

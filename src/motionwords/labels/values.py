@@ -3,11 +3,12 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from motionwords.errors import LabelError
 
-SPLITS = {
+_SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("val", "valid", "validation", "validate", "dev"), "validation"),
     **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
@@ -30,6 +31,24 @@ def name(value: object) -> str | None:
     return unicodedata.normalize("NFC", visible).strip() or None
 
 
+def essence(name: str) -> str:
+    """What is left of a name without its case, the width of its letters and a final stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
+
+
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    """Find the sets of names with one `essence`."""
+    spellings = defaultdict(list)
+    for spelling in sorted(set(names)):
+        spellings[essence(spelling)].append(spelling)
+    return [each for each in spellings.values() if len(each) > 1]
+
+
+def split(name: str | None) -> str | None:
+    """Say whether `name` means train, validation or test."""
+    return _SPLITS.get(essence(name)) if name else None
+
+
 def label(value: object, place: str) -> str:
     """Return a name that may not be blank."""
     if text := name(value):
@@ -39,13 +58,21 @@ def label(value: object, place: str) -> str:
 
 def number(value: object, place: str) -> float:
     """Read a finite number, with a decimal point or a decimal comma."""
+    if not is_number(value):
+        raise LabelError(f"{place}: {quoted(value)} is not a number. Write one like 6.4.")
+    return float(_plain_digits(value))
+
+
+def is_number(value: object) -> bool:
+    digits = _plain_digits(value)
+    return bool(_NUMBER.fullmatch(digits)) and math.isfinite(float(digits))
+
+
+def _plain_digits(value: object) -> str:
     typed = unicodedata.normalize("NFKC", str(value)).strip().replace("−", "-")
     if grouped := _THOUSANDS.fullmatch(typed):
         typed = typed.replace(grouped[1], "")
-    typed = typed.replace(",", ".")
-    if not _NUMBER.fullmatch(typed) or not math.isfinite(float(typed)):
-        raise LabelError(f"{place}: {quoted(value)} is not a number. Write one like 6.4.")
-    return float(typed)
+    return typed.replace(",", ".")
 
 
 def seconds(value: object, place: str) -> float:

@@ -43,10 +43,10 @@ FORMATS = {
         table.FORMAT,
         kth.FORMAT,
         ucf101.FORMAT,
-        audacity.FORMAT,
-        thumos14.FORMAT,
         ava.FORMAT,
         mot.FORMAT,
+        audacity.FORMAT,
+        thumos14.FORMAT,
         mmaction2.FORMAT,
     )
 }

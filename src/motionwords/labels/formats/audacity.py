@@ -7,7 +7,7 @@ from motionwords.labels import values, video_list
 from motionwords.labels.formats.base import Entry, Format
 from motionwords.labels.source import Source
 
-_LINE = re.compile(r"(-?[\d.,]+) *\t *(-?[\d.,]+) *(?:\t(.*))?")
+_LINE = re.compile(r"(-?\d[\d.,eE+-]*) *\t *(-?\d[\d.,eE+-]*) *(?:\t(.*))?")
 
 
 def read(source: Source) -> Iterator[Entry]:

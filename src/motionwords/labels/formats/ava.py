@@ -9,18 +9,26 @@ from motionwords.errors import LabelError
 from motionwords.labels import values
 from motionwords.labels.formats.base import Entry, Format
 from motionwords.labels.source import Source
-from motionwords.labels.tables import text_rows
+from motionwords.labels.tables import bare_rows
 from motionwords.records import Box, Sighting
 
-_LINE = re.compile(r"[^,]+, *\d+(?:\.\d*)?(?:, *[01](?:\.\d*)?){4}(?:,[^,]*){1,2}")
 _ACTION = re.compile(r"\{([^{}]*)\}")
 _KEYFRAME_SECONDS = 1.0
+
+
+def _is_row(cells: Sequence[str]) -> bool:
+    if len(cells) not in (7, 8) or not all(map(values.is_number, cells[1:6])):
+        return False
+    return all(0 <= values.number(corner, "") <= 1.01 for corner in cells[2:6])
 
 
 def read(source: Source) -> Iterator[Entry]:
     actions = _actions(source)
     doings: dict[tuple[Path | None, str, str], dict[float, str]] = defaultdict(dict)
-    for place, cells in text_rows(source, ","):
+    rows = bare_rows(source, _is_row)
+    if rows is None:
+        raise LabelError(f"{source.path}: has no row like hall,0902,0.1,0.2,0.3,0.9,12,0.")
+    for place, cells in rows:
         if len(cells) == 2:  # a keyframe with nobody in it
             continue
         if len(cells) != 8 or not cells[7].isdecimal():
@@ -68,4 +76,4 @@ def _actions(source: Source) -> dict[str, str]:
     return actions
 
 
-FORMAT = Format("ava", lambda source: source.begins(_LINE), read, published=True)
+FORMAT = Format("ava", lambda source: bare_rows(source, _is_row) is not None, read, published=True)

@@ -25,9 +25,7 @@ def read(source: Source) -> Iterator[Entry]:
         source.warn(
             f"{source.path}: videos outside a label's folder are left out: {values.listed(loose)}."
         )
-    has_splits = all(
-        len(parts) > 2 and parts[0].casefold() in values.SPLITS for parts in sorted_away.values()
-    )
+    has_splits = all(len(parts) > 2 and values.split(parts[0]) for parts in sorted_away.values())
     groups = _listed_groups(source)
     for video, parts in sorted_away.items():
         split, label = parts[:2] if has_splits else (None, parts[0])

@@ -1,5 +1,6 @@
 """Kinetics' tables. Their times only name the files, which are already cut."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from motionwords.labels import values
@@ -19,9 +20,11 @@ def read(source: Source) -> Iterator[Entry]:
             return
         for place, row in table.records():
             label = values.label(row["label"], place)
-            start, end = (
-                round(values.number(row[key], place)) for key in ("time start", "time end")
+            # They are whole seconds, so any mark in them is a spreadsheet's, between thousands.
+            cells = (
+                re.sub(r"[,.\s](?=\d{3}$)", "", row[key]) for key in ("time start", "time end")
             )
+            start, end = (round(values.number(cell, place)) for cell in cells)
             name = f"{row['youtube id']}_{start:06d}_{end:06d}"
             video = source.find(place, f"{label}/{name}", f"{label.replace(' ', '_')}/{name}", name)
             yield Entry(place, video, label, split=values.name(row.get("split")))

@@ -14,9 +14,7 @@ _LINE = re.compile(r"(\S.{0,4096}?)((?:[ \t]{1,9}\d{1,9}){1,99})")
 
 def read(source: Source) -> Iterator[Entry]:
     classes = _classes(source)
-    split = next(
-        (word for word in heading(source.path.stem).split() if word in values.SPLITS), None
-    )
+    split = next(filter(values.split, heading(source.path.stem).split()), None)
     for place, line in source.lines():
         name, listed = source.match(_LINE, place, line, "walk/a.mp4 0").groups()
         video = source.find(place, name)

@@ -1,7 +1,7 @@
 """MOT tracks: a row for each box, with frames and pixels from 1. They hold no actions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from motionwords.errors import LabelError
@@ -9,10 +9,12 @@ from motionwords.labels import values, video_list
 from motionwords.labels.formats.base import Entry, Format
 from motionwords.labels.locating import absolute
 from motionwords.labels.source import Source
+from motionwords.labels.tables import bare_rows
 from motionwords.records import Box, Sighting
 
-_NUMBER = r"-?\d+(?:\.\d*)?(?:e[-+]?\d+)?"
-_LINE = re.compile(rf"{_NUMBER}(?:(?:, *| +){_NUMBER}){{5,9}}")
+
+def _is_row(cells: Sequence[str]) -> bool:
+    return 6 <= len(cells) <= 10 and all(map(values.is_number, cells))
 
 
 def read(source: Source) -> Iterator[Entry]:
@@ -26,10 +28,12 @@ def read(source: Source) -> Iterator[Entry]:
         source.warn(f"{source.path}: is left out, as the size of {video} cannot be read.")
         return
     rate = source.options.fps or info.rate
-    for place, line in source.lines():
-        cells = (
-            source.match(_LINE, place, line, "51,1,33,49,64,168,1,1,1")[0].replace(",", " ").split()
-        )
+    rows = bare_rows(source, _is_row)
+    if rows is None:
+        raise LabelError(f"{source.path}: has no row like 51,1,33,49,64,168,1,1,1.")
+    for place, cells in rows:
+        if len(cells) < 6:
+            raise LabelError(f"{place}: is no box. Give frame, id, left, top, width and height.")
         frame, track, left, top, width, height, *rest = (
             values.number(cell, place) for cell in cells
         )
@@ -59,4 +63,4 @@ def _sequence_video(source: Source, sequence: Path) -> Path | None:
     return source.find(str(source.path), name, f"{sequence.name}/{frames}", sequence.name)
 
 
-FORMAT = Format("mot", lambda source: source.begins(_LINE), read)
+FORMAT = Format("mot", lambda source: bare_rows(source, _is_row) is not None, read)

@@ -64,9 +64,9 @@ def _observations(
     source: Source, table: Table, time: str, frame: str
 ) -> Iterator[tuple[Observation, list[Row]]]:
     """Split the table by observation. `time` and `frame` name the columns of an event's start."""
-    by_id: dict[str, list[Row]] = defaultdict(list)
+    by_id: dict[str | None, list[Row]] = defaultdict(list)
     for place, row in table.records():
-        by_id[row.get("observation id", "")].append((place, row))
+        by_id[values.name(row.get("observation id"))].append((place, row))
     for rows in by_id.values():
         place, row = rows[0]
         if "source" not in row:

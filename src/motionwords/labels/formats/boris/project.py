@@ -13,7 +13,8 @@ from motionwords.labels.source import Source
 def read(source: Source) -> Iterator[Entry]:
     behaviours = source.json["behaviors_conf"].values()
     statuses = {
-        one["code"]: "STATE" if "STATE" in one["type"].upper() else "POINT" for one in behaviours
+        values.name(one["code"]): "STATE" if "STATE" in one["type"].upper() else "POINT"
+        for one in behaviours
     }
     for name, record in source.json["observations"].items():
         place = f"{source.path}, observation {name}"
@@ -23,9 +24,9 @@ def read(source: Source) -> Iterator[Entry]:
         events = []
         for number, (time, subject, code, modifiers, *_) in enumerate(record["events"], 1):
             here = f"{place}, event {number}"
-            if code not in statuses:
+            if (status := statuses.get(values.name(code))) is None:
                 raise LabelError(f"{here}: {values.quoted(code)} is not in the ethogram. Add it.")
-            events.append(event(here, time, subject, code, [modifiers], statuses[code]))
+            events.append(event(here, time, subject, code, [modifiers], status))
         yield from _observation(source, place, record).entries(paired(events))
 
 

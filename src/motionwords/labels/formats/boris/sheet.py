@@ -1,6 +1,7 @@
 """The workbook that BORIS imports into an open observation: a row for each start and each stop."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,10 +24,14 @@ def read(source: Source) -> Iterator[Entry]:
     observation = Observation(source, str(source.path), [video_list.only_video(source)])
     table = next(read_tables(source, _is_header, ", ".join(_COLUMNS)))  # BORIS reads one sheet
     events = (
-        event(place, row["time"], row["subject"], row["code"], [row["modifier"]], "STATE")
+        event(place, row["time"], _actor(row["subject"]), row["code"], [row["modifier"]], "STATE")
         for place, row in table.records()
     )
     yield from observation.entries(paired(events))
+
+
+def _actor(subject: str) -> str:
+    return re.sub(r"^actor (\d+)$", r"\1", subject)
 
 
 def render(timelines: Sequence[Timeline], path: Path) -> bytes:
@@ -34,9 +39,11 @@ def render(timelines: Sequence[Timeline], path: Path) -> bytes:
 
     events: list[list[Any]] = []
     for span in timelines[0].spans:
+        # BORIS would import an id such as 1 as a number, where it expects a name.
+        subject = f"actor {span.actor}" if span.actor and span.actor.isdecimal() else span.actor
         comment = "" if span.confidence is None else f"confidence {span.confidence:.3f}"
-        events.append([round(float(span.start), 3), span.actor, span.label, None, comment])
-        events.append([round(float(span.end), 3), span.actor, span.label, None, None])
+        events.append([round(float(span.start), 3), subject, span.label, None, comment])
+        events.append([round(float(span.end), 3), subject, span.label, None, None])
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
     for row in (list(_COLUMNS), *sorted(events, key=lambda row: row[0])):
