@@ -22,9 +22,9 @@ from motionwords.video.reader import Video
 from motionwords.video.writer import write_video
 
 WEIZMANN = Path(__file__).resolve().parents[2] / "shared" / "data" / "weizmann"
-RECORDING_SECONDS = 480
+RECORDING_SECONDS = 400
 RATE = 25
-TURNS = 3
+TURNS = 2
 
 
 def write_recording(clip: Path, path: Path) -> None:
