@@ -36,7 +36,8 @@ class Hoirm:
 
     @property
     def reach(self) -> float:
-        return 2 * self.cell_seconds + LONGEST_STEP
+        # A step of the centroid rests on three frames.
+        return max(2 * self.cell_seconds, LONGEST_STEP) + LONGEST_STEP
 
     def describe(self, frames: Iterable[Frame]) -> Iterator[Description]:
         from motionwords.features.hoirm.stages import describe
