@@ -7,6 +7,8 @@ only for its settings imports its kernels late.
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 import numba
@@ -24,7 +26,7 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     """Compile `function` on first use, free of the GIL, and keep the code on disk."""
     options = {"nogil": True, "fastmath": _RELAXED_ARITHMETIC, "error_model": "numpy"}
     try:
-        return numba.njit(cache=True, **options)(function)
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # numba found no folder that it may write to
         warnings.warn(
             "Compiled code cannot be kept, so every run compiles again. "
@@ -33,3 +35,11 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
             stacklevel=1,
         )
         return numba.njit(**options)(function)
+    if store := getattr(compiled, "_cache", None):  # absent when NUMBA_DISABLE_JIT is set
+        store.save_overload = partial(_if_there_is_room, store.save_overload)
+    return compiled
+
+
+def _if_there_is_room(save: Callable[..., None], *compiled: object) -> None:
+    with suppress(OSError):  # numba would let a full disk end the run
+        save(*compiled)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from motionwords.labels import grouping
+
 Indices = NDArray[np.intp]
 
 MOST_SINGLE_GROUPS = 10  # up to this many groups, each is a fold of its own
@@ -26,21 +28,11 @@ def tie(*keys: Sequence[Hashable]) -> Indices:
     Each argument gives one key an item; None ties nothing. Numbers count from 0 in order of first
     appearance.
     """
-    leaders = list(range(len(keys[0])))
-
-    def leader(item: int) -> int:
-        while leaders[item] != item:
-            leaders[item] = leaders[leaders[item]]
-            item = leaders[item]
-        return item
-
-    for column in keys:
-        first_with: dict[Hashable, int] = {}
-        for item, key in enumerate(column):
-            if key is not None:
-                earlier, later = sorted((leader(first_with.setdefault(key, item)), leader(item)))
-                leaders[later] = earlier
-    return np.unique([leader(item) for item in range(len(leaders))], return_inverse=True)[1]
+    keys_of_items = (
+        [(column, key) for column, key in enumerate(own) if key is not None]
+        for own in zip(*keys, strict=True)
+    )
+    return np.unique(grouping.tie(keys_of_items), return_inverse=True)[1]
 
 
 def group_folds(labels: Sequence[Hashable], groups: Indices, seed: int) -> list[Fold]:

@@ -44,6 +44,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         method: str = "dense",
         *,
         tuned: bool = False,
+        appearance: bool = False,
+        weights: str | None = None,
         keep_direction: bool = False,
         vocabulary: str | None = None,
         words: int | None = None,
@@ -59,6 +61,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.method = method
         self.tuned = tuned
+        self.appearance = appearance
+        self.weights = weights
         self.keep_direction = keep_direction
         self.vocabulary = vocabulary
         self.words = words

@@ -103,6 +103,14 @@ def method_options(
     tuned: Annotated[
         bool, _learning("--tuned", help="Our better settings of a published method.")
     ] = False,
+    appearance: Annotated[
+        bool,
+        _learning("--appearance", help="Add a pretrained image model, for objects and scenes."),
+    ] = False,
+    weights: Annotated[
+        str | None,
+        _learning(metavar="NAME|DIR", help="Its DINOv2 weights: a hub name or a folder."),
+    ] = None,
     keep_direction: Annotated[
         bool, _learning("--keep-direction", help="Tell an action from its mirror image.")
     ] = False,
@@ -124,6 +132,8 @@ def method_options(
     return Settings(
         method=method.lower(),
         tuned=tuned,
+        appearance=appearance,
+        weights=weights,
         keep_direction=keep_direction,
         vocabulary=vocabulary,
         words=words,

@@ -1,5 +1,10 @@
 """The default method's table of parts."""
 
+from dataclasses import replace
+from pathlib import Path
+
+from motionwords.features import appearance
+from motionwords.features.appearance.weights import find_weights, fingerprint_of
 from motionwords.features.dense import CHANNELS, N_PLACE_COLUMNS, Dense
 from motionwords.model.method import Channel, Method
 
@@ -12,3 +17,18 @@ def dense(*, tuned: bool = False, keep_direction: bool = False) -> Method:
         for name in CHANNELS
     )
     return Method("dense", Dense(keep_direction), channels, c=30.0)
+
+
+def with_appearance(method: Method, weights: str | None, *, keep_direction: bool) -> Method:
+    """Add an image model's channels to a method. Fetches the weights if they are not here yet."""
+    appearance.require_extra()
+    name = weights or appearance.DEFAULT_WEIGHTS
+    name = str(Path(name).resolve()) if Path(name).is_dir() else name
+    extractor = appearance.WithAppearance(
+        method.extractor, name, fingerprint_of(find_weights(name)), keep_direction
+    )
+    added = tuple(
+        Channel(own, words=1, encoding="mean", normalisation="centre+l2", weight=0.4, sample=100)
+        for own in appearance.CHANNELS
+    )
+    return replace(method, extractor=extractor, channels=method.channels + added)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 from motionwords.errors import SettingError
-from motionwords.model.default import dense
+from motionwords.model.default import dense, with_appearance
 from motionwords.model.method import Channel, Method
 from motionwords.model.published import hoirm, sift
 
@@ -19,6 +19,8 @@ class Settings:
 
     method: str = "dense"
     tuned: bool = False
+    appearance: bool = False
+    weights: str | None = None
     keep_direction: bool = False
     vocabulary: str | None = None
     words: int | None = None
@@ -31,6 +33,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise SettingError(f"There is no method {self.method!r}. Use {', '.join(METHODS)}.")
+        if self.weights is not None:
+            object.__setattr__(self, "weights", str(self.weights))
         if self.channels is not None:
             names = [self.channels] if isinstance(self.channels, str) else self.channels
             object.__setattr__(self, "channels", tuple(names))
@@ -40,6 +44,8 @@ class Settings:
     def resolve(self) -> Method:
         """The method with every swap applied."""
         method = METHODS[self.method](tuned=self.tuned, keep_direction=self.keep_direction)
+        if self.appearance or self.weights:
+            method = with_appearance(method, self.weights, keep_direction=self.keep_direction)
         channels = tuple(self._swap_parts(channel) for channel in self._chosen(method))
         return replace(method, channels=channels, c=method.c if self.c is None else float(self.c))
 

@@ -6,9 +6,10 @@ from functools import cache, partial
 from typing import NamedTuple, cast
 
 import av
+import cv2
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
-from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from motionwords.errors import SettingError
 from motionwords.records import Box
@@ -17,6 +18,7 @@ from motionwords.video.frames import Frame, Image, Sampling
 
 _HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _HD_COLOURSPACES = (1, 9)  # BT.709 and BT.2020; swscale refuses some of the rare others
+_BYTE_LUMA_FIRST = ("nv12", *(f"yuv{j}{kind}p" for j in ("", "j") for kind in (420, 422, 444)))
 
 
 class Orientation(NamedTuple):
@@ -86,10 +88,18 @@ class Screen:
                 Image, stored.to_ndarray(format=layout, src_colorspace=colourspace, threads=1)
             )
             stored = av.VideoFrame.from_ndarray(np.ascontiguousarray(lines[::2]), layout)
-        scaled = self._scalers[layout].reformat(
-            stored, width, height, layout, colourspace, interpolation=Interpolation.AREA, threads=1
-        )
-        image = cast(Image, scaled.to_ndarray())
+        image = _halved_luma(stored, width, height) if layout == "gray" else None
+        if image is None:
+            scaled = self._scalers[layout].reformat(
+                stored,
+                width,
+                height,
+                layout,
+                colourspace,
+                interpolation=Interpolation.AREA,
+                threads=1,
+            )
+            image = cast(Image, scaled.to_ndarray())
         return _tone_map(curve).take(image) if curve in _HDR_CURVES else image
 
 
@@ -99,7 +109,7 @@ class View:
     def __init__(self, screen: Screen, picture: Box, sampling: Sampling) -> None:
         self._screen = screen
         self.box = _overlap(picture, sampling.region or WHOLE)
-        self._grey_cut = self._cut(sampling.pixels)
+        self._grey_cut = self._cut(sampling.pixels, sampling.by_halves)
 
     def frame(self, time: float, stored: av.VideoFrame, after_break: bool) -> Frame:
         grey = self._render(stored, "gray", *self._grey_cut)
@@ -113,13 +123,36 @@ class View:
     ) -> Image:
         return self._screen.show(stored, layout, *size)[part].copy()
 
-    def _cut(self, pixels: int) -> tuple[tuple[int, int], tuple[slice, slice]]:
+    def _cut(
+        self, pixels: int, by_halves: bool = False
+    ) -> tuple[tuple[int, int], tuple[slice, slice]]:
         """Return the size at which to show the screen, and the rows and columns to keep of it."""
         left, top, right, bottom = self.box
         width, height = self._screen.width, self._screen.height
         scale = min(math.sqrt(pixels / ((right - left) * width * (bottom - top) * height)), 1)
+        if by_halves:
+            scale = 2.0 ** math.floor(math.log2(scale))
         width, height = (max(math.floor(side * scale + 1e-6), 1) for side in (width, height))
         return (width, height), (_inside(top, bottom, height), _inside(left, right, width))
+
+
+def _halved_luma(stored: av.VideoFrame, width: int, height: int) -> Image | None:
+    """Return the grey picture if halving its luma plane gives this size, at a sixth of the cost."""
+    halvings = (stored.width // width).bit_length() - 1
+    if (
+        halvings < 0
+        or (stored.width >> halvings, stored.height >> halvings) != (width, height)
+        or stored.format.name not in _BYTE_LUMA_FIRST
+    ):
+        return None
+    plane = stored.planes[0]
+    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+    luma: cv2.typing.MatLike = rows[: height << halvings, : width << halvings]
+    for left in reversed(range(halvings)):
+        luma = cv2.resize(luma, (width << left, height << left), interpolation=cv2.INTER_AREA)
+    if stored.color_range != ColorRange.JPEG and "j" not in stored.format.name:
+        luma = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)  # from 16-235 to 0-255
+    return cast(Image, luma)
 
 
 def _inside(low: float, high: float, length: int) -> slice:

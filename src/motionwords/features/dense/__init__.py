@@ -35,7 +35,7 @@ class Dense:
     @property
     def sampling(self) -> Sampling:
         """Enough pixels for a distant actor to fill the square."""
-        return Sampling(rate=12.5, pixels=320 * 240)
+        return Sampling(rate=12.5, pixels=480 * 320, by_halves=True)
 
     @property
     def reach(self) -> float:

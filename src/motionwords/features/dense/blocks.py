@@ -13,8 +13,8 @@ BLOCK = 3  # cells across a block
 _HOF = 1
 _LEAST_SPEED, _SHARE_OF_FASTEST = f32(0.15), f32(0.3)
 _MOST_BLOCKS = 48  # of one size at one time, so that a crowd does not outvote a gesture
-_FAINT = (0.1, 0.2, 0.01, 0.01)  # a channel's votes in a cell, below which a block fades out
-_BYTE_SCALE = f32(400)
+FAINT = (0.1, 0.2, 0.01, 0.01)  # a channel's votes in a cell, below which a block fades out
+BYTE_SCALE = f32(400)
 
 # Where each bin goes in a mirror. The x flow changes sign too, which turns its gradient over.
 _MIRRORED_BINS = np.array([(turn - np.arange(8)) % 8 for turn in (4, 4, 8, 4)])
@@ -50,10 +50,10 @@ def describe_blocks(slices: Plane, keep_direction: bool) -> tuple[NDArray[np.uin
                 target = block[part * run :]
                 for k in range(BLOCK * 8):
                     target[k] = source[k]
-            total = f32(_FAINT[channel] * n_slices * BLOCK * BLOCK)
+            total = f32(FAINT[channel] * n_slices * BLOCK * BLOCK)
             for k in range(width):
                 total += block[k] * block[k]
-            scale, out = _BYTE_SCALE / np.sqrt(total), values[channel, i]
+            scale, out = BYTE_SCALE / np.sqrt(total), values[channel, i]
             for k in range(width):
                 out[k] = np.int32(min(block[k] * scale + f32(0.5), f32(255)))
             out[width] = round(speed)

@@ -11,7 +11,7 @@ from motionwords.features.dense.scaling import Plane, Pyramid
 
 f32, index = np.float32, np.uint64  # an unsigned index needs no test for wrapping round
 
-_STIFFNESS = f32(4)  # squared grey levels a pixel; fainter texture keeps the coarser estimate
+STIFFNESS = f32(4)  # squared grey levels a pixel; fainter texture keeps the coarser estimate
 
 
 @kernel
@@ -37,18 +37,18 @@ def refine(before: Plane, after: Plane, field: Plane) -> Plane:
     xx, xy, yy, pull_x, pull_y = [plane.ravel() for plane in sums]
     dx, dy = field[0].ravel(), field[1].ravel()
     for i in range(len(dx)):
-        pull_x[i] = (xx[i] + _STIFFNESS) * dx[i] + xy[i] * dy[i] - pull_x[i]
-        pull_y[i] = (yy[i] + _STIFFNESS) * dy[i] + xy[i] * dx[i] - pull_y[i]
+        pull_x[i] = (xx[i] + STIFFNESS) * dx[i] + xy[i] * dy[i] - pull_x[i]
+        pull_y[i] = (yy[i] + STIFFNESS) * dy[i] + xy[i] * dx[i] - pull_y[i]
     _repeat_edges(sums)
     _smooth(sums)
     for i in range(len(dx)):
-        along_x, along_y = xx[i] + _STIFFNESS, yy[i] + _STIFFNESS
+        along_x, along_y = xx[i] + STIFFNESS, yy[i] + STIFFNESS
         inverse = f32(1) / (along_x * along_y - xy[i] * xy[i])
         dx[i] = (along_y * pull_x[i] - xy[i] * pull_y[i]) * inverse
         dy[i] = (along_x * pull_y[i] - xy[i] * pull_x[i]) * inverse
     _repeat_edges(field)
     for i in range(len(dx)):
-        xx[i] = (xx[i] + yy[i]) / (xx[i] + yy[i] + _STIFFNESS)
+        xx[i] = (xx[i] + yy[i]) / (xx[i] + yy[i] + STIFFNESS)
     _repeat_edges(sums[:1])
     return sums[0]
 

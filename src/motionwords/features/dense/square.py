@@ -10,7 +10,7 @@ from motionwords.features.dense.scaling import Plane
 
 TIME, MASS, X, Y, X_VARIANCE, Y_VARIANCE, DX, DY = range(8)
 
-_DEVIATIONS = 2.0  # of the motion's spread, from the centre to a side
+DEVIATIONS = 2.0  # of the motion's spread, from the centre to a side
 _LEAST_SIDE = 0.25  # of the side of a square as large as the frame
 _QUICK_SECONDS = 0.3  # people cross a frame quickly, but keep their height and size
 _LEAST_MASS = 0.01  # in grid points, on average; less than this is an empty scene
@@ -71,7 +71,7 @@ def place_square(
     across = (slow * history[:, X_VARIANCE]).sum()
     down = (slow * (history[:, Y_VARIANCE] + (history[:, Y] - y) ** 2)).sum()
     largest = np.sqrt(width * height) / 2
-    radius = _DEVIATIONS * np.sqrt(max(across, down) / slow.sum())
+    radius = DEVIATIONS * np.sqrt(max(across, down) / slow.sum())
     radius = min(max(radius, _LEAST_SIDE * largest), largest)
     return _keep_inside(x, radius, width), _keep_inside(y, radius, height), radius
 
