@@ -10,7 +10,17 @@ from typing import Annotated
 import typer
 
 from motionwords import __version__
-from motionwords.cli import cache, demo, evaluate, fetch, inspect, predict, timeline, train
+from motionwords.cli import (
+    cache,
+    demo,
+    evaluate,
+    fetch,
+    inspect,
+    predict,
+    reproduce,
+    timeline,
+    train,
+)
 from motionwords.cli.printing import complain, show_warning
 from motionwords.errors import MotionwordsError, MotionwordsWarning, SettingError
 
@@ -21,6 +31,7 @@ COMMANDS = (
     predict.predict,
     evaluate.evaluate,
     timeline.timeline,
+    reproduce.reproduce,
     fetch.fetch,
     cache.cache,
 )

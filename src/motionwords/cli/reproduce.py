@@ -1,0 +1,48 @@
+"""`motionwords reproduce`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from motionwords.cli import options
+from motionwords.cli.printing import say, say_table
+
+if TYPE_CHECKING:
+    from motionwords.extraction import Compute
+    from motionwords.labels import ReadOptions
+
+
+class Paper(StrEnum):
+    HOIRM = "hoirm"
+    SIFT = "sift"
+
+
+@options.with_options(reading=options.reading_options, compute=options.compute_options)
+def reproduce(
+    paper: Annotated[Paper, Argument(case_sensitive=False, help="Whose experiments to run.")],
+    data: options.Data,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="DIR", help="A new folder, or one to resume in.")
+    ],
+    reading: "ReadOptions",
+    compute: "Compute",
+    seed: options.Seed = 0,
+    force: Annotated[bool, Option("--force", help="Write into a folder of other files.")] = False,
+) -> None:
+    """Make every table and figure of a published paper, on any data set."""
+    from motionwords.api.jobs import read_labelled
+    from motionwords.experiments import reproduction
+    from motionwords.report.page import INDEX, check_report_folder
+
+    check_report_folder(output, force=force)
+    labelled = read_labelled(data, reading)
+    summary = reproduction.reproduce(
+        paper.value, labelled.examples, labelled.origin, output, compute, seed
+    ).summary
+    say(f"{summary.title}, in per cent. {summary.note}")
+    say()
+    say_table(summary.header, summary.rows)
+    say()
+    say(f"Wrote {output / INDEX}, with a CSV a table and a PNG a figure beside it.")

@@ -1,0 +1,124 @@
+"""What a study shows, and how that becomes a folder of files."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from motionwords.evaluation.protocol import Protocol
+from motionwords.experiments.trials import Score
+from motionwords.files import write_bytes
+from motionwords.labels.formats.table import guarded
+from motionwords.report.page import INDEX, write_page
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is its file's. A confusion matrix has a label, then counts, in each row."""
+
+    name: str
+    title: str
+    note: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    is_confusion: bool = False
+
+    @property
+    def counts(self) -> list[Sequence[Any]]:
+        """The rows without the cell that names them."""
+        return [row[1:] for row in self.rows]
+
+
+class Picture(NamedTuple):
+    """`name` is its file's."""
+
+    name: str
+    caption: str
+    png: bytes
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Figures of one kind."""
+
+    title: str
+    note: str
+    pictures: Sequence[Picture]
+
+
+@dataclass(frozen=True)
+class Study:
+    """One paper on one data set. `score` is the published method's under the paper's protocol."""
+
+    citation: str
+    protocol: Protocol
+    score: Score
+    printed: float | None
+    summary: Table
+    exhibits: Sequence[Table | Gallery]
+
+    @property
+    def tables(self) -> list[Table]:
+        """The summary, then every other table."""
+        return [self.summary, *(own for own in self.exhibits if isinstance(own, Table))]
+
+
+def table(name: str, title: str, note: str, rows: Iterable[Mapping[str, object]]) -> Table:
+    """A table from a mapping a row. None is an empty cell, and an empty column is left out."""
+    rows = list(rows)
+    header = [key for key in rows[0] if any(row.get(key) is not None for row in rows)]
+    cells = [["" if row.get(key) is None else row[key] for key in header] for row in rows]
+    return Table(name, title, note, header, cells)
+
+
+def confusion(name: str, title: str, score: Score, labels: Sequence[str]) -> Table:
+    """The confusion matrix of all the folds together."""
+    counts = Counter(zip(score.truth, score.predicted, strict=True))
+    rows = [[label, *(counts[label, taken] for taken in labels)] for label in labels]
+    return Table(name, title, "", ["labelled", *labels], rows, is_confusion=True)
+
+
+def other_methods(title: str, printed: Mapping[str, Mapping[str, float]]) -> Table:
+    """The rates that a paper quotes, by data set and author."""
+    authors = dict.fromkeys(author for rates in printed.values() for author in rates)
+    rows = [
+        {"method": author} | {name: rates.get(author) for name, rates in printed.items()}
+        for author in sorted(authors, key="this paper".__eq__)
+    ]
+    return table("other_methods", title, "As the paper prints them; none is measured here.", rows)
+
+
+def percent(rate: float) -> float:
+    """A rate as the papers print it."""
+    return round(100 * rate, 2)
+
+
+def write_study(study: Study, folder: Path, facts: Mapping[str, Any]) -> None:
+    """Write the page, a CSV a table, a PNG a figure, and results.json, which also has `facts`."""
+    write_page(folder / INDEX, "reproduction.html", study=study, **facts)
+    for own in study.tables:
+        write_bytes(folder / f"{own.name}.csv", _csv([own.header, *own.rows]))
+    for gallery in study.exhibits:
+        for picture in gallery.pictures if isinstance(gallery, Gallery) else ():
+            write_bytes(folder / f"{picture.name}.png", picture.png)
+    results = {
+        **facts,
+        "protocol": study.protocol.description,
+        "accuracy": study.score.accuracy,
+        "balanced_accuracy": study.score.mean_rate,
+        "printed": study.printed and round(study.printed / 100, 4),
+        "tables": {own.name: {"header": own.header, "rows": own.rows} for own in study.tables},
+    }
+    write_bytes(folder / "results.json", json.dumps(results, indent=1).encode())
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
+        [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode(errors="backslashreplace")
