@@ -30,7 +30,7 @@ class Dense:
     keep_direction: bool = False
     follow: bool = True
     steady: bool = True
-    revision: int = 1
+    revision: int = 2
 
     @property
     def sampling(self) -> Sampling:

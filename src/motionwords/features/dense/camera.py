@@ -13,6 +13,8 @@ f32 = np.float32
 
 _TOLERANCES = (3.0, 1.5, 0.7, 0.4, 0.2, 0.1)  # pixels; narrowing finds the largest consensus
 _ZOOM_RELUCTANCE = 20.0  # squared points; keeps a small patch of texture from tilting the fit
+_TILE = 8  # pixels
+_CLEAR_GAIN = 0.1 * _TILE**2  # grey levels over a tile
 
 # What counts as noise: a floor, and a multiple of the frame's median.
 _LEAST_SPEED, _SPEED_NOISE, _HALF_SPEED = f32(0.05), f32(3), f32(0.5)
@@ -135,3 +137,25 @@ def _rough_median(values: Plane) -> np.float32:
             below += f32(1) if values[i] < middle else f32(0)
         low, high = (low, middle) if 2 * below > len(values) else (middle, high)
     return np.sqrt(low * high)
+
+
+@kernel
+def explains_the_view(before: Plane, after: Plane, steadied: Plane) -> bool:
+    """Whether more tiles of the view match better with the camera's motion taken out than without.
+
+    Against a plain background, flow is trusted only on the actor, and the fit may follow them.
+    """
+    height, width = before.shape
+    gains, votes = np.empty(width, f32), 0
+    for top in range(0, height, _TILE):
+        gains[:] = 0
+        for y in range(top, top + _TILE):
+            first, still, moved = before[y], after[y], steadied[y]
+            for x in range(width):
+                gains[x] += abs(first[x] - still[x]) - abs(first[x] - moved[x])
+        for left in range(0, width, _TILE):
+            gain = f32(0)
+            for x in range(left, left + _TILE):
+                gain += gains[x]
+            votes += (gain > _CLEAR_GAIN) - (gain < -_CLEAR_GAIN)
+    return votes > 0

@@ -34,7 +34,8 @@ def refine(before: Plane, after: Plane, field: Plane) -> Plane:
     Σ (g gᵀ + stiffness) f' = Σ (g gᵀ + stiffness) f - g d over a window of 3 x 3 blocks.
     """
     sums = _block_products(before, warp(after, field))
-    xx, xy, yy, pull_x, pull_y = [plane.ravel() for plane in sums]
+    xx, xy, yy = sums[0].ravel(), sums[1].ravel(), sums[2].ravel()
+    pull_x, pull_y = sums[3].ravel(), sums[4].ravel()
     dx, dy = field[0].ravel(), field[1].ravel()
     for i in range(len(dx)):
         pull_x[i] = (xx[i] + STIFFNESS) * dx[i] + xy[i] * dy[i] - pull_x[i]

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from motionwords.features.dense.camera import affine_field, find_activity, fit_camera
+from motionwords.features.dense.camera import (
+    affine_field,
+    explains_the_view,
+    find_activity,
+    fit_camera,
+)
 from motionwords.features.dense.flow import optical_flow, warp
 from motionwords.features.dense.scaling import Plane, pyramid_of
 from motionwords.records import Box
@@ -15,6 +20,7 @@ from motionwords.video.frames import Frame, Image
 STEP_SECONDS = 0.08  # speeds are in pixels for a step of this length, whatever the frame rate
 
 _THUMBNAIL_PIXELS = 96 * 72
+_NO_MOTION = np.zeros((2, 3), np.float32)
 _CUT_CHANGE, _CUT_CORRELATION = 10.0, 0.5
 
 
@@ -51,10 +57,15 @@ def steps_between(frames: Iterable[Frame], *, steady: bool = True) -> Iterator[S
             continue
         time, grey, before = earlier
         field, trust = optical_flow(before, thumbnail)
-        camera = fit_camera(field, trust) if steady else np.zeros((2, 3), np.float32)
-        sweep = affine_field(camera, *trust.shape)
-        field -= sweep
-        steadied, seconds = warp(thumbnail[0], sweep), frame.time - time
+        camera, steadied = _NO_MOTION, thumbnail[0]
+        if steady:
+            fitted = fit_camera(field, trust)
+            sweep = affine_field(fitted, *trust.shape)
+            warped = warp(thumbnail[0], sweep)
+            if explains_the_view(before[0], thumbnail[0], warped):
+                camera, steadied = fitted, warped
+                field -= sweep
+        seconds = frame.time - time
         activity, change = find_activity(before[0], steadied, field, trust, STEP_SECONDS / seconds)
         if change > _CUT_CHANGE and not _correlated(before[0], steadied):
             fresh = True
