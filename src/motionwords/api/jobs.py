@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from motionwords.evaluation.clips import Evaluation, cross_validate
-from motionwords.evaluation.protocol import choose_protocol
+from motionwords.evaluation.protocol import Protocol, choose_protocol
 from motionwords.extraction import Compute, Extraction
 from motionwords.labels import Dataset, ReadOptions, fold_keys, read_dataset
 from motionwords.model.examples import Example, check_classes, survey, warn
@@ -41,6 +41,16 @@ class Training:
     counts: dict[str, int]
 
 
+@dataclass(frozen=True)
+class Trial:
+    """An evaluation, and what it would take to repeat it."""
+
+    settings: Settings
+    examples: Sequence[Example]
+    protocol: Protocol
+    evaluation: Evaluation
+
+
 def read_labelled(data: Sequence[PathLike], options: ReadOptions) -> Labelled:
     """Read folders or label files, passing on the reader's warnings."""
     dataset = read_dataset([Path(source) for source in data], options)
@@ -71,11 +81,24 @@ def train(labelled: Labelled, settings: Settings, compute: Compute) -> Training:
 
 def evaluate(labelled: Labelled, settings: Settings, compute: Compute) -> Evaluation:
     """Cross-validate by the most honest protocol that the labels allow."""
-    method = settings.resolve()
     with Extraction(compute) as extraction:
-        examples = usable_examples(extraction, labelled, method, settings.seed)
-        protocol = choose_protocol(examples, labelled.origin, settings.seed)
-        return cross_validate(extraction, settings, method, examples, protocol)
+        return try_methods(extraction, labelled, [settings])[0].evaluation
+
+
+def try_methods(
+    extraction: Extraction, labelled: Labelled, choices: Sequence[Settings]
+) -> list[Trial]:
+    """Cross-validate each choice on the same folds, of the examples that all of them can use."""
+    methods, seed = [settings.resolve() for settings in choices], choices[0].seed
+    surveys = [usable_examples(extraction, labelled, method, seed) for method in methods]
+    usable = set.intersection(*({example.source for example in own} for own in surveys))
+    surveys = [[example for example in own if example.source in usable] for own in surveys]
+    protocol = choose_protocol(surveys[0], labelled.origin, seed)
+    trials = []
+    for settings, method, examples in zip(choices, methods, surveys, strict=True):
+        evaluation = cross_validate(extraction, settings, method, examples, protocol)
+        trials.append(Trial(settings, examples, protocol, evaluation))
+    return trials
 
 
 def usable_examples(

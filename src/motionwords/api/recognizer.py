@@ -1,4 +1,4 @@
-"""The scikit-learn classifier over videos, and the two functions beside it."""
+"""The scikit-learn classifier over videos, and the functions beside it."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from motionwords.api import jobs
+from motionwords.api import jobs, reports
 from motionwords.api.jobs import Labelled, PathLike
 from motionwords.api.timelines import find_timelines
 from motionwords.api.videos import VideoLike, as_source, as_sources
@@ -150,18 +150,39 @@ def evaluate(
     data: Videos | Sequence[PathLike],
     labels: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    *,
+    method: str = "dense",
     **options: Any,
 ) -> Evaluation:
     """Cross-validate on a folder or label files, or on videos with their `labels` and `groups`.
 
     `options` are those of `Recognizer`, and those for label files that its `fit` takes.
+    `report=FOLDER` writes the page of `evaluate --report` there.
     """
+    return compare(data, labels, groups, methods=[method], **options)[0]
+
+
+def compare(
+    data: Videos | Sequence[PathLike],
+    labels: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    *,
+    methods: Sequence[str],
+    report: PathLike | None = None,
+    force: bool = False,
+    **options: Any,
+) -> list[Evaluation]:
+    """As `evaluate`, for each of several methods on the same folds."""
+    if isinstance(methods, str) or not 0 < len(methods) == len(set(methods)):
+        raise SettingError(f"methods is {methods!r}. Give a list that names each method once.")
     reading = {
         own.name: options.pop(own.name) for own in fields(ReadOptions) if own.name in options
     }
     recognizer = Recognizer(**options)
     labelled = _labelled(data, labels, groups, ReadOptions(**reading))
-    return jobs.evaluate(labelled, recognizer._options(Settings), recognizer._options(Compute))
+    choices = [replace(recognizer._options(Settings), method=method) for method in methods]
+    folder = None if report is None else Path(report)
+    return reports.compare(labelled, choices, recognizer._options(Compute), folder, force=force)
 
 
 def _labelled(

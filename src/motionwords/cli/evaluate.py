@@ -1,6 +1,10 @@
 """`motionwords evaluate`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from motionwords.cli import options
 from motionwords.cli.printing import say, say_json, say_table
@@ -16,24 +20,50 @@ _MOST_COLUMNS = 30
 
 @options.with_options(
     reading=options.reading_options,
-    settings=options.method_options,
+    choices=options.several_methods,
     compute=options.compute_options,
 )
 def evaluate(
     data: options.Data,
     reading: "ReadOptions",
-    settings: "Settings",
+    choices: list["Settings"],
     compute: "Compute",
     json: options.Json = False,
+    report: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a page here that shows the mistakes.")
+    ] = None,
+    force: Annotated[
+        bool, Option("--force", help="Write the report into a folder that holds other files.")
+    ] = False,
 ) -> None:
     """Measure how well a model does on videos that it has not seen."""
-    from motionwords.api import jobs
+    from motionwords.api.jobs import read_labelled
+    from motionwords.api.reports import compare
+    from motionwords.report.page import INDEX
 
-    evaluation = jobs.evaluate(jobs.read_labelled(data, reading), settings, compute)
+    evaluations = compare(read_labelled(data, reading), choices, compute, report, force=force)
     if json:
-        say_json(evaluation.to_dict())
+        for evaluation in evaluations:
+            say_json(evaluation.to_dict())
+        return
+    if len(evaluations) == 1:
+        say_evaluation(evaluations[0])
     else:
+        _say_comparison(evaluations)
+    if report:
+        say(f"Wrote {report / INDEX}")
+
+
+def _say_comparison(evaluations: Sequence["Evaluation"]) -> None:
+    for evaluation in evaluations:
+        say(f"== {evaluation.method} ==")
         say_evaluation(evaluation)
+        say()
+    rows = [
+        [own.method, *(f"{rate:.1%}" for rate in (own.accuracy, *own.interval))]
+        for own in evaluations
+    ]
+    say_table(("on the same folds", "accuracy", "from", "to"), rows)
 
 
 def say_evaluation(evaluation: "Evaluation") -> None:

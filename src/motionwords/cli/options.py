@@ -143,3 +143,21 @@ def method_options(
         c=c,
         seed=seed,
     )
+
+
+def several_methods(
+    method: Annotated[
+        list[str] | None, _learning(help="dense (default), hoirm or sift. Repeat it to compare.")
+    ] = None,
+    **parts: Any,
+) -> list["Settings"]:
+    """As `method_options`, for each method that is named."""
+    return list(dict.fromkeys(method_options(name, **parts) for name in method or ["dense"]))
+
+
+several_methods.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    [
+        inspect.signature(several_methods).parameters["method"],
+        *list(inspect.signature(method_options).parameters.values())[1:],
+    ]
+)
