@@ -23,6 +23,8 @@ ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `train` 
 Videos = Annotated[list[str], Argument(metavar="VIDEO...", help="Videos, or folders of them.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 Force = Annotated[bool, Option("--force", help="Replace an input or a label file with the output.")]
+Start = Annotated[float | None, Option(metavar="SECONDS", help="Use the clip from this time on.")]
+End = Annotated[float | None, Option(metavar="SECONDS", help="Use the clip up to this time.")]
 Seed = Annotated[int, Option(help="The same seed gives the same answers.")]
 
 

@@ -3,8 +3,10 @@
 import base64
 import math
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+from motionwords.errors import OutputError, VideoError
 from motionwords.extraction import Source
 from motionwords.extraction.stalls import Watch
 from motionwords.model.examples import span_of
@@ -22,6 +24,19 @@ def thumbnail(source: Source) -> str:
         path = Path(folder) / "thumbnail.mp4"
         _write_copy(source, path, _THUMBNAIL, LONGEST_THUMBNAIL)
         return f"data:video/mp4;base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+
+def check_not_footage(path: Path) -> None:
+    """Raise if `path` holds a video that we did not write: a slip must not cost a recording."""
+    from motionwords.video.opening import open_file
+    from motionwords.video.writer import SIGNATURE
+
+    if not path.exists() or not path.stat().st_size:
+        return
+    with suppress(VideoError), open_file(path) as container:
+        if container.metadata.get("comment") == SIGNATURE:
+            return
+    raise OutputError(f"{path}: exists, and may be footage. Choose another name, or add --force.")
 
 
 def _write_copy(source: Source, path: Path, sampling: Sampling, longest: float = math.inf) -> None:

@@ -16,6 +16,7 @@ from motionwords.files import atomic_path
 from motionwords.video.frames import STILLS_RATE, Image
 
 WRITTEN_SUFFIXES = (".mp4", ".gif")
+SIGNATURE = "Made by motionwords"  # an MP4's comment
 
 _TICK = Fraction(1, 1000)
 _SHORTEST_GIF_FRAME = 20  # ticks; browsers stretch a shorter frame to a tenth of a second
@@ -62,6 +63,7 @@ def _timed(frames: Iterable[tuple[float, Image]], shortest: int) -> Iterator[av.
 def _write_mp4(
     container: OutputContainer, first: av.VideoFrame, frames: Iterable[av.VideoFrame]
 ) -> None:
+    container.metadata["comment"] = SIGNATURE
     # No B-frames: with them, an MP4 of unevenly timed frames states a wrong length.
     options = {"preset": "veryfast", "crf": "23", "g": "50", "bf": "0"}
     stream = container.add_stream("libx264", 1 / (first.duration * _TICK), options)
