@@ -19,6 +19,7 @@ from motionwords.cli import (
     inspect,
     predict,
     reproduce,
+    similar,
     timeline,
     train,
 )
@@ -33,6 +34,7 @@ COMMANDS = (
     evaluate.evaluate,
     timeline.timeline,
     explain.explain,
+    similar.similar,
     reproduce.reproduce,
     fetch.fetch,
     cache.cache,
