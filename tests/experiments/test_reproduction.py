@@ -82,6 +82,15 @@ def test_on_kth_the_printed_figures_stand_beside_ours(
     assert found["tables"][name]["rows"][-1][-len(last_row) :] == last_row
 
 
+def test_on_weizmann_the_papers_200_words_have_a_row(data, folders, monkeypatch):
+    monkeypatch.setattr(reproduction, "recognise_set", lambda _: printed.WEIZMANN)
+    assert run("sift", data, folders["sift"]) == 0
+    tables = results(folders["sift"])["tables"]
+    name, measured, in_print = tables["summary"]["rows"][1]
+    assert "200 words" in name
+    assert (measured, in_print) == (dict(tables["sizes"]["rows"])[200], 96.66)
+
+
 def test_an_interrupted_run_resumes_and_agrees_with_evaluate(data, tmp_path, monkeypatch):
     monkeypatch.setattr(sift, "SIZES", (4, 8))
     learn, learned = trials.Bench._learn, []

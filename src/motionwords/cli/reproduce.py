@@ -43,6 +43,6 @@ def reproduce(
     ).summary
     say(f"{summary.title}, in per cent. {summary.note}")
     say()
-    say_table(summary.header, summary.rows)
+    say_table(summary.header, summary.shown)
     say()
     say(f"Wrote {output / INDEX}, with a CSV a table and a PNG a figure beside it.")

@@ -32,6 +32,11 @@ class Table:
         """The rows without the cell that names them."""
         return [row[1:] for row in self.rows]
 
+    @property
+    def shown(self) -> list[tuple[str, ...]]:
+        """The rows as text, with the same number of decimals all down a column."""
+        return list(zip(*map(_aligned, zip(*self.rows, strict=True)), strict=True))
+
 
 class Picture(NamedTuple):
     """`name` is its file's."""
@@ -114,6 +119,13 @@ def write_study(study: Study, folder: Path, facts: Mapping[str, Any]) -> None:
         "tables": {own.name: {"header": own.header, "rows": own.rows} for own in study.tables},
     }
     write_bytes(folder / "results.json", json.dumps(results, indent=1).encode())
+
+
+def _aligned(column: Sequence[object]) -> list[str]:
+    decimals = [len(str(cell).partition(".")[2]) for cell in column if isinstance(cell, float)]
+    return [
+        f"{cell:.{max(decimals)}f}" if isinstance(cell, float) else str(cell) for cell in column
+    ]
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:

@@ -57,7 +57,9 @@ def study(bench: Bench, public_set: str) -> Study:
         | {"printed": headline},
         {"method": "tuned"} | {name: percent(own.tuned.mean_rate) for name, own in trials.items()},
     ]
-    note = " ".join(f"{name.capitalize()}: {own.description}" for name, own in protocols.items())
+    note = " ".join(
+        f"{own.description.removesuffix('.')} ({name})." for name, own in protocols.items()
+    )
     exhibits: list[Table | Gallery] = [
         _features(trials, public_set),
         _vocabularies(trials, public_set),
@@ -124,9 +126,9 @@ def _vocabularies(trials: Mapping[str, _Trials], public_set: str) -> Table:
     return table(
         "vocabularies",
         "Affinity propagation against k-means (Tables 2 and 4)",
-        "Words, the mean in-group proportion (IGP) and the seconds to learn a vocabulary are means "
-        f"over the folds. Each is learned from at most {hoirm().channels[0].sample:,} training "
-        "descriptors. IGP falls as words get more numerous, so compare it at equal size.",
+        "Words and the in-group proportion (IGP) are means over the folds. The seconds are the "
+        f"median fold's, to learn words from at most {hoirm().channels[0].sample:,} descriptors. "
+        "IGP falls as words get more numerous, so compare it at equal size.",
         rows,
     )
 

@@ -46,7 +46,7 @@ def random_splits(examples: Sequence[Example], seed: int) -> Protocol:
         test = np.sort(np.concatenate(drawn))
         folds.append(Fold(np.setdiff1d(np.arange(len(labels)), test), test))
     return Protocol(
-        "Five random 80/20 splits within each class. One person may be on both sides.", folds
+        "Five random 80/20 splits within each class, so one person may be on both sides.", folds
     )
 
 

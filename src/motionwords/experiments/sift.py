@@ -103,12 +103,12 @@ def _normalisations(scores: Mapping[str, Score], public_set: str) -> Table:
             {
                 "normalisation": name,
                 "accuracy": percent(score.accuracy),
-                "seconds": round(score.svm_seconds, 2),
+                "seconds": round(score.svm_seconds, 3),
                 "printed accuracy": rate,
                 "printed seconds": seconds,
             }
         )
-    note = "The seconds are for normalising, training and predicting in all the folds."
+    note = "The seconds are for normalising, training and predicting in the median fold."
     return table("normalisations", "Normalisations (Table 2)", note, rows)
 
 
@@ -120,7 +120,7 @@ def _sweep(scores: Mapping[int, Score], public_set: str) -> tuple[Table, Gallery
     chart = Picture(
         "accuracy_by_size", "Accuracy, %", charts.against_size("Accuracy, %", lines, {})
     )
-    note = "The best of these was picked on the test folds, so it flatters the method."
+    note = "The best of these flatters the method: it is picked on the test folds."
     return (
         Table("sizes", "Accuracy by the vocabulary's size", note, ["words", "accuracy"], points),
         Gallery("Accuracy against the vocabulary's size", "", [chart]),

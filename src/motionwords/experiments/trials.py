@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,8 +35,9 @@ from motionwords.words.arrays import Floats
 class Score:
     """One method under one protocol. `rows` are the tested examples, fold after fold.
 
-    `words`, `igp` and `word_seconds` are the first channel's, as means over the folds.
-    `svm_seconds` is all the folds' time to normalise, train and predict.
+    `words` and `igp` are the first channel's, as means over the folds. `word_seconds` is a fold's
+    time to learn its words, and `svm_seconds` to normalise, train and predict. Those are medians,
+    because a process's first fold also loads libraries.
     """
 
     rows: list[int]
@@ -243,6 +244,6 @@ def _pool(folds: Sequence[Score]) -> Score:
         predicted=[label for fold in folds for label in fold.predicted],
         words=fmean(fold.words for fold in folds),
         igp=fmean(igps) if igps else None,
-        word_seconds=fmean(fold.word_seconds for fold in folds),
-        svm_seconds=sum(fold.svm_seconds for fold in folds),
+        word_seconds=median(fold.word_seconds for fold in folds),
+        svm_seconds=median(fold.svm_seconds for fold in folds),
     )
