@@ -2,12 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from motionwords.api.recordings import recordings_of, survey_spans
 from motionwords.evaluation.clips import Evaluation, cross_validate
 from motionwords.evaluation.protocol import Protocol, choose_protocol
+from motionwords.evaluation.spans import choose_span_protocol, cross_validate_spans
 from motionwords.extraction import Compute, Extraction
 from motionwords.labels import Dataset, ReadOptions, fold_keys, read_dataset
 from motionwords.model.examples import Example, check_classes, survey, warn
@@ -15,17 +18,23 @@ from motionwords.model.fitting import fit_model
 from motionwords.model.method import Method
 from motionwords.model.settings import Settings
 from motionwords.model.trained import Model
+from motionwords.timeline.learning import learn_spans
+from motionwords.timeline.truth import Recording
 
 PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Labelled:
-    """Examples, a name for them in messages, and the data set that they came from, if any."""
+    """Examples, a name for them in messages, and the data set that they came from, if any.
+
+    Where the examples are spans, `recordings` has the videos that they lie in.
+    """
 
     examples: Sequence[Example]
     origin: str
     dataset: Dataset | None = None
+    recordings: Sequence[Recording] = ()
 
     @property
     def inputs(self) -> list[Path]:
@@ -63,7 +72,7 @@ def read_labelled(data: Sequence[PathLike], options: ReadOptions) -> Labelled:
         is_tied = key != name or clip.start is not None
         if clip.label is not None:
             examples.append(Example(clip, clip.label, name, key if is_tied else None, clip.split))
-    return Labelled(examples, ", ".join(map(os.fspath, data)), dataset)
+    return Labelled(examples, ", ".join(map(os.fspath, data)), dataset, recordings_of(dataset))
 
 
 def train(labelled: Labelled, settings: Settings, compute: Compute) -> Training:
@@ -71,11 +80,14 @@ def train(labelled: Labelled, settings: Settings, compute: Compute) -> Training:
     kept = [example for example in labelled.examples if example.split != "test"]
     if 0 < len(kept) < len(labelled.examples):
         warn(f"Left out the {len(labelled.examples) - len(kept)} clips of the test split.")
-        labelled = replace(labelled, examples=kept)
+        recordings = [own for own in labelled.recordings if own.split != "test"]
+        labelled = replace(labelled, examples=kept, recordings=recordings)
     method = settings.resolve()
     with Extraction(compute) as extraction:
-        examples = usable_examples(extraction, labelled, method, settings.seed)
+        examples, recordings = usable(extraction, labelled, method, settings.seed)
         model = fit_model(extraction, settings, method, examples)
+        if recordings:
+            model = learn_spans(extraction, model, recordings)
     return Training(model, dict(sorted(Counter(example.label for example in examples).items())))
 
 
@@ -90,15 +102,33 @@ def try_methods(
 ) -> list[Trial]:
     """Cross-validate each choice on the same folds, of the examples that all of them can use."""
     methods, seed = [settings.resolve() for settings in choices], choices[0].seed
-    surveys = [usable_examples(extraction, labelled, method, seed) for method in methods]
-    usable = set.intersection(*({example.source for example in own} for own in surveys))
-    surveys = [[example for example in own if example.source in usable] for own in surveys]
-    protocol = choose_protocol(surveys[0], labelled.origin, seed)
-    trials = []
-    for settings, method, examples in zip(choices, methods, surveys, strict=True):
-        evaluation = cross_validate(extraction, settings, method, examples, protocol)
-        trials.append(Trial(settings, examples, protocol, evaluation))
-    return trials
+    surveys, (recordings, *_) = zip(
+        *(usable(extraction, labelled, method, seed) for method in methods), strict=True
+    )
+    shared = set.intersection(*({example.source for example in own} for own in surveys))
+    surveys = tuple([example for example in own if example.source in shared] for own in surveys)
+    protocol: Protocol
+    validate: Callable[[Settings, Method, Sequence[Example]], Evaluation]
+    if recordings:
+        protocol = folds = choose_span_protocol(surveys[0], recordings, labelled.origin, seed)
+        validate = partial(cross_validate_spans, extraction, recordings=recordings, protocol=folds)
+    else:
+        protocol = choose_protocol(surveys[0], labelled.origin, seed)
+        validate = partial(cross_validate, extraction, protocol=protocol)
+    return [
+        Trial(settings, examples, protocol, validate(settings, method, examples))
+        for settings, method, examples in zip(choices, methods, surveys, strict=True)
+    ]
+
+
+def usable(
+    extraction: Extraction, labelled: Labelled, method: Method, seed: int
+) -> tuple[list[Example], list[Recording]]:
+    """Survey the examples, and the recordings if there are any."""
+    if not labelled.recordings:
+        return usable_examples(extraction, labelled, method, seed), []
+    examples, recordings = labelled.examples, labelled.recordings
+    return survey_spans(extraction, method, examples, recordings, labelled.origin, seed)
 
 
 def usable_examples(

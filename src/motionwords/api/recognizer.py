@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,8 +13,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from motionwords.api import jobs, reports
+from motionwords.api.explaining import Explanation, explain
 from motionwords.api.jobs import Labelled, PathLike
-from motionwords.api.timelines import find_timelines
+from motionwords.api.results import ShownTimeline, shown_evaluation, shown_timeline
+from motionwords.api.searching import Match, search
+from motionwords.api.timelines import find_timelines, limited_to
 from motionwords.api.videos import VideoLike, as_source, as_sources
 from motionwords.errors import SettingError
 from motionwords.evaluation.clips import Evaluation
@@ -25,8 +28,11 @@ from motionwords.model.fitting import every
 from motionwords.model.settings import Settings
 from motionwords.model.storage import load_model, save_model
 from motionwords.model.trained import Model, name_of
-from motionwords.records import Prediction, Timeline
+from motionwords.records import Prediction
 from motionwords.timeline.rules import Rules
+
+if TYPE_CHECKING:
+    from motionwords.api.watching import Watcher
 
 Videos = Iterable[VideoLike] | VideoLike
 Options = TypeVar("Options", Settings, Compute)
@@ -53,6 +59,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         normalize: str | None = None,
         channels: Sequence[str] | None = None,
         c: float | None = None,
+        region: Sequence[float] | None = None,
+        partial: bool = False,
         seed: int = 0,
         jobs: int | None = None,
         cache: bool = True,
@@ -70,6 +78,8 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.normalize = normalize
         self.channels = channels
         self.c = c
+        self.region = region
+        self.partial = partial
         self.seed = seed
         self.jobs = jobs
         self.cache = cache
@@ -114,12 +124,62 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def timeline(self, video: VideoLike, **rules: Any) -> Timeline:
+    def timeline(
+        self,
+        video: VideoLike,
+        *,
+        actors: bool = False,
+        boxes: PathLike | None = None,
+        region: Sequence[float] | None = None,
+        **rules: float,
+    ) -> ShownTimeline:
         """What happens in a recording, and when. `rules`: `min_confidence` and `min_seconds`."""
         check_is_fitted(self)
+        results = find_timelines(
+            limited_to(self.model_, region),
+            [as_source(video)],
+            self._options(Compute),
+            Rules(**rules),
+            actors=actors,
+            box_files=[] if boxes is None else [Path(boxes)],
+        )
+        (found,) = every(results)
+        return shown_timeline(found)
+
+    def explain(
+        self, video: VideoLike, path: PathLike, *, label: object = None, force: bool = False
+    ) -> Explanation:
+        """Draw where and when the evidence for a label lies, as .mp4, .gif or .png."""
+        check_is_fitted(self)
+        source, name = as_source(video), None if label is None else str(label)
         compute = self._options(Compute)
-        (found,) = every(find_timelines(self.model_, [as_source(video)], compute, Rules(**rules)))
-        return found
+        return explain(self.model_, source, Path(path), compute, label=name, force=force)
+
+    def similar(
+        self, query: VideoLike, videos: Iterable[PathLike] | PathLike, *, top: int = 20
+    ) -> list[Match]:
+        """The moments of videos, or of folders of them, that are most like the query."""
+        check_is_fitted(self)
+        places = [videos] if isinstance(videos, str | os.PathLike) else videos
+        with Extraction(self._options(Compute), single_pass=True) as extraction:
+            found = search(extraction, self.model_, as_source(query), map(os.fspath, places), top)
+        for error in found.errors:
+            warn(f"Left out {error}")
+        return found.matches
+
+    def watch(
+        self,
+        source: PathLike | int,
+        *,
+        actors: bool = False,
+        region: Sequence[float] | None = None,
+        **rules: float,
+    ) -> "Watcher":
+        """A camera's, stream's or file's events as they happen. Options are as for `timeline`."""
+        from motionwords.api.watching import Watcher
+
+        check_is_fitted(self)
+        return Watcher(limited_to(self.model_, region), str(source), Rules(**rules), actors=actors)
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file, atomically."""
@@ -182,7 +242,8 @@ def compare(
     labelled = _labelled(data, labels, groups, ReadOptions(**reading))
     choices = [replace(recognizer._options(Settings), method=method) for method in methods]
     folder = None if report is None else Path(report)
-    return reports.compare(labelled, choices, recognizer._options(Compute), folder, force=force)
+    results = reports.compare(labelled, choices, recognizer._options(Compute), folder, force=force)
+    return list(map(shown_evaluation, results))
 
 
 def _labelled(

@@ -22,6 +22,7 @@ from motionwords.cli import (
     similar,
     timeline,
     train,
+    watch,
 )
 from motionwords.cli.printing import complain, show_warning
 from motionwords.errors import MotionwordsError, MotionwordsWarning, SettingError
@@ -33,6 +34,7 @@ COMMANDS = (
     predict.predict,
     evaluate.evaluate,
     timeline.timeline,
+    watch.watch,
     explain.explain,
     similar.similar,
     reproduce.reproduce,

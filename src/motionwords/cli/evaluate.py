@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -66,10 +66,30 @@ def _say_comparison(evaluations: Sequence["Evaluation"]) -> None:
     say_table(("on the same folds", "accuracy", "from", "to"), rows)
 
 
+def _say_span_measures(measures: dict[str, Any]) -> None:
+    f1 = ", ".join(f"{rate:.1%} at {overlap}%" for overlap, rate in measures["f1"].items())
+    say(f"Timelines: {measures['time_right']:.1%} of the labelled time is right.")
+    say(f"Segmental F1 {f1} overlap; edit score {measures['edit']:.1%}; mAP {measures['map']:.1%}.")
+    say(f"{measures['false_events_per_hour']:.1f} false events an hour.")
+    say()
+    rates = ("time_right", "recall", "precision")
+    rows = [
+        [label, own["spans"], own["found"], *(f"{own[rate]:.1%}" for rate in rates)]
+        for label, own in measures["classes"].items()
+    ]
+    say_table(("action", "spans", "found", "time right", "recall", "precision"), rows)
+    say()
+    say("With each true span cut out and named as a clip:")
+
+
 def say_evaluation(evaluation: "Evaluation") -> None:
     """Print the protocol, the accuracy, and each class's rate beside its confusions."""
+    from motionwords.evaluation.spans import SpanEvaluation
+
     low, high = evaluation.interval
     say(evaluation.protocol)
+    if isinstance(evaluation, SpanEvaluation):
+        _say_span_measures(evaluation.measures)
     say(
         f"Accuracy {evaluation.accuracy:.1%} on {len(evaluation.clips)} clips "
         f"(95% interval {low:.1%} to {high:.1%}); balanced {evaluation.balanced_accuracy:.1%}."

@@ -126,9 +126,17 @@ def method_options(
         str | None, _learning(metavar="A,B", help="Use only these kinds of descriptor.")
     ] = None,
     c: Annotated[float | None, _learning("-C", help="The SVM's penalty for a mistake.")] = None,
+    region: Annotated[
+        str | None,
+        _learning(metavar="L,T,R,B", help="Use only this part of the view, in fractions."),
+    ] = None,
+    partial: Annotated[
+        bool, _reading("--partial", help="Unlabelled time in recordings may hold actions too.")
+    ] = False,
     seed: Seed = 0,
 ) -> "Settings":
     """The method and its parts."""
+    from motionwords.features.region import as_region
     from motionwords.model.settings import Settings
 
     return Settings(
@@ -143,6 +151,8 @@ def method_options(
         normalize=normalize,
         channels=tuple(name.strip() for name in channels.split(",")) if channels else None,
         c=c,
+        region=None if region is None else as_region(region),
+        partial=partial,
         seed=seed,
     )
 

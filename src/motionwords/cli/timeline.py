@@ -17,7 +17,13 @@ from motionwords.timeline.rules import Rules
 if TYPE_CHECKING:
     from motionwords.extraction import Compute
 
-_SUFFIXES = ".csv .json .vtt .srt .eaf (ELAN) .ls.json (Label Studio) .xlsx (BORIS)"
+_SUFFIXES = ".csv .json .vtt .srt .eaf (ELAN) .ls.json (Label Studio) .xlsx (BORIS) .mp4 .html"
+
+Actors = Annotated[bool, Option("--actors", help="Follow each person separately.")]
+Region = Annotated[
+    str | None,
+    Option(metavar="L,T,R,B", help="Use only this part of the view, in place of the model's."),
+]
 
 
 def rule_options(
@@ -42,18 +48,36 @@ def timeline(
         Path | None,
         Option("--output", "-o", metavar="FILE", help=f"The suffix picks the format: {_SUFFIXES}."),
     ] = None,
+    actors: Actors = False,
+    boxes: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Take the actors from your own tracker's MOT or AVA file."),
+    ] = None,
+    region: Region = None,
+    truth: Annotated[
+        list[Path] | None,
+        Option(metavar="LABELS", help="Show this label file's spans on the .html page too."),
+    ] = None,
     force: options.Force = False,
 ) -> None:
     """Find what happens in long recordings, and when."""
-    from motionwords.api.timelines import check_destination, find_timelines, save_timelines
+    from motionwords.api.pages import read_truths
+    from motionwords.api.timelines import (
+        check_destination,
+        find_timelines,
+        limited_to,
+        save_timelines,
+    )
     from motionwords.api.videos import list_videos
     from motionwords.model.storage import load_model
 
     listed = list(list_videos(videos))
     paths = [Path(name) for name, error in listed if error is None]
     if output:
-        check_destination(paths, output, [model], force=force)
-    results = find_timelines(load_model(model), [Clip(path) for path in paths], compute, rules)
+        check_destination(paths, output, [model, *(boxes or ())], force=force)
+    truths = read_truths(truth or (), paths, output)
+    trained, sources = limited_to(load_model(model), region), [Clip(path) for path in paths]
+    results = find_timelines(trained, sources, compute, rules, actors=actors, box_files=boxes or ())
     timelines = []
     for result in (*(error for _, error in listed if error), *results):
         if isinstance(result, VideoError):
@@ -63,7 +87,7 @@ def timeline(
         for text in result.warnings:
             show_warning(f"{result.path}: {text}")
     if timelines:
-        written = save_timelines(timelines, output) if output else []
+        written = save_timelines(timelines, output, compute, truths) if output else []
         if not output:
             _say_spans(timelines)
         _say_budget(timelines)
@@ -75,7 +99,13 @@ def timeline(
 
 def _say_spans(timelines: Sequence[Timeline]) -> None:
     rows = [
-        (own.path, span.label, f"{span.start:.1f}", f"{span.end:.1f}", f"{span.confidence:.0%}")
+        (
+            own.path,
+            f"actor {span.actor}: {span.label}" if span.actor else span.label,
+            f"{span.start:.1f}",
+            f"{span.end:.1f}",
+            f"{span.confidence:.0%}",
+        )
         for own in timelines
         for span in own.spans
     ]
@@ -90,4 +120,5 @@ def _say_budget(timelines: Sequence[Timeline]) -> None:
         rows = [(own.label, own.spans, f"{own.total:.1f}", f"{own.mean:.1f}") for own in shares]
         say_table(("action", "count", "total s", "mean s"), rows)
         say()
-    say(f"{sum(own.spans for own in shares) or 'No'} spans in {seconds:.1f} s of video.")
+    count = sum(own.spans for own in shares)
+    say(f"{count or 'No'} {'span' if count == 1 else 'spans'} in {seconds:.1f} s of video.")

@@ -14,6 +14,8 @@ from motionwords.model.examples import Example, span_of
 from motionwords.model.fitting import every, fit_model
 from motionwords.model.method import Method
 from motionwords.model.settings import Settings
+from motionwords.model.trained import Model
+from motionwords.splits import Indices
 
 
 @dataclass(frozen=True)
@@ -119,23 +121,36 @@ def cross_validate(
     protocol: Protocol,
 ) -> Evaluation:
     """Fit a whole model, vocabulary included, on each fold's training side, and test it."""
-    answers = []
+    answers = {}
     for number, (train, test) in enumerate(protocol.folds):
         title = f"Fold {number + 1} of {len(protocol.folds)}"
         model = fit_model(extraction, settings, method, [examples[row] for row in train], title)
-        predictions = model.predict(extraction, [examples[row].source for row in test], title)
-        for row, prediction in zip(test, every(predictions), strict=True):
-            example = examples[row]
-            answer = Answer(
-                example.name,
-                example.label,
-                prediction.label,
-                number,
-                prediction.confidence,
-                prediction.unfamiliar,
-                example.group,
-                example.source,
-            )
-            answers.append((row, answer))
-    answers.sort(key=lambda numbered: numbered[0])
-    return Evaluation(method.name, protocol.description, tuple(answer for _, answer in answers))
+        answers |= answer_fold(extraction, model, examples, test, number, title)
+    in_order = tuple(answers[row] for row in sorted(answers))
+    return Evaluation(method.name, protocol.description, in_order)
+
+
+def answer_fold(
+    extraction: Extraction,
+    model: Model,
+    examples: Sequence[Example],
+    rows: Indices,
+    fold: int,
+    title: str,
+) -> dict[int, Answer]:
+    """The model's answer for each of the examples in `rows`."""
+    predictions = model.predict(extraction, [examples[row].source for row in rows], title)
+    answers = {}
+    for row, prediction in zip(rows, every(predictions), strict=True):
+        example = examples[row]
+        answers[row] = Answer(
+            example.name,
+            example.label,
+            prediction.label,
+            fold,
+            prediction.confidence,
+            prediction.unfamiliar,
+            example.group,
+            example.source,
+        )
+    return answers

@@ -17,7 +17,8 @@ class ReadOptions:
     `videos` is the folder that their paths start from. `group` is a regular expression: its first
     capture group, or its whole match, in a video's path names the group. `fps` turns frame numbers
     into times. `point_seconds` makes each instant the middle of a span of that length.
-    `modifiers` adds BORIS modifiers to the labels.
+    `modifiers` adds BORIS modifiers to the labels. `video` is the recording of a file of boxes that
+    names none.
     """
 
     format: str | None = None
@@ -26,6 +27,7 @@ class ReadOptions:
     fps: float | None = None
     point_seconds: float | None = None
     modifiers: bool = False
+    video: Path | None = None
 
     def __post_init__(self) -> None:
         for flag, value in (("--fps", self.fps), ("--point-seconds", self.point_seconds)):

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 from motionwords.errors import SettingError
+from motionwords.features.region import as_region, in_region
 from motionwords.model.default import dense, with_appearance
 from motionwords.model.method import Channel, Method
 from motionwords.model.published import hoirm, sift
+from motionwords.records import Box
 
 METHODS: dict[str, Callable[..., Method]] = {"dense": dense, "hoirm": hoirm, "sift": sift}
 """Each is called with `tuned` and `keep_direction`."""
@@ -28,6 +30,8 @@ class Settings:
     normalize: str | None = None
     channels: tuple[str, ...] | None = None
     c: float | None = None
+    region: Box | None = None
+    partial: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -35,6 +39,8 @@ class Settings:
             raise SettingError(f"There is no method {self.method!r}. Use {', '.join(METHODS)}.")
         if self.weights is not None:
             object.__setattr__(self, "weights", str(self.weights))
+        if self.region is not None:
+            object.__setattr__(self, "region", as_region(self.region))
         if self.channels is not None:
             names = [self.channels] if isinstance(self.channels, str) else self.channels
             object.__setattr__(self, "channels", tuple(names))
@@ -46,6 +52,7 @@ class Settings:
         method = METHODS[self.method](tuned=self.tuned, keep_direction=self.keep_direction)
         if self.appearance or self.weights:
             method = with_appearance(method, self.weights, keep_direction=self.keep_direction)
+        method = replace(method, extractor=in_region(method.extractor, self.region))
         channels = tuple(self._swap_parts(channel) for channel in self._chosen(method))
         return replace(method, channels=channels, c=method.c if self.c is None else float(self.c))
 

@@ -10,6 +10,7 @@ from motionwords.features.descriptors import Extractor
 from motionwords.model.classifier import Classifier
 from motionwords.model.encoder import Encoder, Tally, add_up
 from motionwords.model.settings import Settings
+from motionwords.model.spans import SpanModel
 from motionwords.records import Clip, Prediction
 from motionwords.words.arrays import Floats
 
@@ -21,7 +22,8 @@ class Model:
     """Everything that a model file holds. `labels` are in the order of the classifier's rows.
 
     `settings` are what the user asked for; answers depend only on the parts, as they were resolved
-    then. `numeric_labels` says that Python gave the labels as numbers, which they spell.
+    then. `numeric_labels` says that Python gave the labels as numbers, which they spell. `spans` is
+    what timelines gain from labelled spans.
     """
 
     settings: Settings
@@ -30,6 +32,7 @@ class Model:
     labels: tuple[str, ...]
     classifier: Classifier
     numeric_labels: bool = False
+    spans: SpanModel | None = None
 
     def answer(self, vector: Floats, name: str, warnings: Sequence[str] = ()) -> Prediction:
         """The prediction for one clip vector."""

@@ -1,55 +1,63 @@
-"""Timelines of recordings: the workers score pieces, and this process smooths the scores."""
+"""Timelines of recordings: the workers sum pieces up, and this process tells the story."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
 from motionwords.errors import VideoError
-from motionwords.extraction import Extraction, Piece, Source
+from motionwords.extraction import Extraction, Outcome, Piece, Source
 from motionwords.model.trained import Model, name_of
-from motionwords.records import Span, Timeline
+from motionwords.records import Timeline
+from motionwords.timeline.events import Event
+from motionwords.timeline.narration import Narrator, spans_of
 from motionwords.timeline.rules import Rules
-from motionwords.timeline.smoothing import Smoother
-from motionwords.timeline.windows import MARGIN, TICK, windows_of
-from motionwords.words.arrays import Floats
+from motionwords.timeline.summaries import Lens, Summary, lens_of
+from motionwords.timeline.windows import MARGIN, windows_of
 
 
 def scan(
-    extraction: Extraction, model: Model, sources: Sequence[Source], rules: Rules
+    extraction: Extraction,
+    model: Model,
+    sources: Sequence[Source],
+    rules: Rules,
+    title: str = "Reading",
 ) -> Iterator[Timeline | VideoError]:
     """Each source's timeline in turn, or the reason why there is none."""
-    scored = extraction.describe(
-        model.extractor, sources, partial(_score, model), title="Reading", margin=MARGIN
-    )
-    size = len(model.labels) + 1
-    for source, described in zip(sources, scored, strict=True):
-        if isinstance(described, VideoError):
-            yield described
-            continue
-        shares = np.concatenate(described.results)
-        smoother = Smoother(np.zeros(size, np.float32), 6 * np.eye(size, dtype=np.float32), 300)
-        states = [state for row in np.log(shares + 1e-3) for state in smoother.push(row)]
-        spans, first = [], 0
-        for state, run in groupby(states + smoother.finish()):
-            last = first + len(list(run))
-            start, end = round(first * TICK, 3), round(min(last * TICK, described.seconds), 3)
-            confidence = float(shares[first:last, state].mean())
-            if state and confidence >= rules.min_confidence and end - start >= rules.min_seconds:
-                spans.append(Span(model.labels[state - 1], start, end, confidence))
-            first = last
-        yield Timeline(
-            Path(name_of(source)), described.seconds, tuple(spans), (), described.warnings
-        )
+    streams = summarise_pieces(extraction, lens_of(model, live=False), sources, title)
+    for source, outcomes in zip(sources, streams, strict=True):
+        try:
+            yield _timeline(model, rules, Path(name_of(source)), outcomes)
+        except VideoError as error:
+            yield error
 
 
-def _score(model: Model, piece: Piece) -> Floats:
-    rows = [
-        [0, *model.classifier.probabilities(model.encoder.vector(window.tally))]
-        if window.moves
-        else [1] + [0] * len(model.labels)
-        for window in windows_of(model.encoder, piece)
-    ]
-    return np.array(rows, np.float32).reshape(-1, len(model.labels) + 1)
+def summarise_pieces(
+    extraction: Extraction, lens: Lens, sources: Sequence[Source], title: str, stride: int = 1
+) -> Iterator[Iterator[Outcome[list[Summary]]]]:
+    """For each source, the summaries of every `stride`th tick, a piece at a time."""
+    then = partial(_summarise, lens, stride)
+    return extraction.stream(lens.extractor, sources, then, title=title, margin=MARGIN)
+
+
+def _summarise(lens: Lens, stride: int, piece: Piece) -> list[Summary]:
+    windows = islice(windows_of(lens.encoder, piece, lens.side), 0, None, stride)
+    return [lens.summarise(window) for window in windows]
+
+
+def _timeline(
+    model: Model, rules: Rules, path: Path, outcomes: Iterable[Outcome[list[Summary]]]
+) -> Timeline:
+    narrator = Narrator(model, rules, live=False)
+    events: list[Event] = []
+    warnings: dict[str, None] = {}
+    end, next_tick = 0.0, 0
+    for outcome in outcomes:
+        for summary in outcome.result:
+            if summary.tick >= next_tick:  # a clip that starts within a tick has it in two pieces
+                events += narrator.push(summary)
+                next_tick = summary.tick + 1
+        warnings |= dict.fromkeys(outcome.warnings)
+        end = outcome.end
+    events += narrator.finish()
+    return Timeline(path, end, spans_of(events, rules, end), (), tuple(warnings))

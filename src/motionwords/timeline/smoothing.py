@@ -1,44 +1,73 @@
-"""The likeliest sequence of states, decided a fixed time behind the newest evidence."""
+"""Which class holds at each tick, given the evidence until a fixed time later."""
 
 from collections import deque
 
 import numpy as np
+from numpy.typing import NDArray
 
+from motionwords.model.spans import Tier
+from motionwords.timeline.windows import TICK
 from motionwords.words.arrays import Floats
+
+_MOST_PHASES, _TICKS_A_PHASE = 5, 3
+_UNSEEN_SUCCESSION = 0.5  # counted for every pair, so that no order is ruled out
+_OPENING_ODDS = 0.01  # of starting amid an action, against starting in the background
+_LEAST_CHANGE = 1e-5
+
+
+class Chain:
+    """A hidden Markov model of a tier. Class 0 is the background.
+
+    An action passes through a few states in turn, which makes lengths near its usual one likelier
+    than very short ones. `classes` gives each state's class, and `moves` the chance of going from
+    one state to another in a tick.
+    """
+
+    def __init__(self, tier: Tier, most_phases: int = _MOST_PHASES) -> None:
+        ticks = tier.mean_seconds.astype(np.float64) / TICK
+        phases = np.clip(ticks // _TICKS_A_PHASE, 1, most_phases).astype(int)
+        phases[0] = 1
+        self.classes = np.repeat(np.arange(tier.size), phases)
+        lasts = np.cumsum(phases) - 1
+
+        onward = np.eye(len(self.classes), k=1)
+        successions = (tier.successions + _UNSEEN_SUCCESSION) * (1 - np.eye(tier.size))
+        onward[lasts] = 0
+        onward[np.ix_(lasts, lasts - phases + 1)] = successions / successions.sum(1, keepdims=True)
+        leaving = np.clip(phases / np.maximum(ticks, 1), _LEAST_CHANGE, 0.5)[self.classes]
+        self.moves = np.diag(1 - leaving) + leaving[:, None] * onward
+        self.opening = np.where(self.classes == 0, 1, _OPENING_ODDS)
 
 
 class Smoother:
-    """Viterbi's algorithm with a lag, in ticks. A long lag gives what the whole sequence would.
+    """The forward-backward algorithm with a lag, in ticks. A file has a long one."""
 
-    `moves[a, b]` is the log-probability of going from state a to b, and `opening` that of each
-    state at the start.
-    """
-
-    def __init__(self, opening: Floats, moves: Floats, lag: int) -> None:
-        self._best = opening.astype(np.float64)
-        self._moves = moves
+    def __init__(self, chain: Chain, lag: int) -> None:
+        self._chain = chain
         self._lag = lag
-        self._origins: deque[list[int]] = deque()
+        self._belief = chain.opening
+        self._undecided: deque[tuple[NDArray[np.float64], NDArray[np.float64]]] = deque()
 
     def push(self, evidence: Floats) -> list[int]:
-        """Take each state's log-likelihood for one more tick. Returns the newly decided states."""
-        paths = self._best[:, None] + self._moves
-        self._origins.append(paths.argmax(axis=0).tolist())
-        self._best = paths.max(axis=0) + evidence
-        self._best -= self._best.max()
-        # Tracing back costs the lag's length, so a long lag is traced only now and then.
-        is_due = len(self._origins) > self._lag + self._lag // 4
-        return self._decide(len(self._origins) - self._lag) if is_due else []
+        """Take each class's log-likelihood at one more tick. Returns the newly decided classes."""
+        likelihood = np.exp(evidence.astype(np.float64) - evidence.max())[self._chain.classes]
+        self._belief = self._belief @ self._chain.moves * likelihood
+        self._belief /= self._belief.sum()
+        self._undecided.append((self._belief, likelihood))
+        # Looking back costs the lag's length, so it is done for that many ticks at once.
+        is_due = len(self._undecided) > 2 * self._lag
+        return self._decide(len(self._undecided) - self._lag) if is_due else []
 
     def finish(self) -> list[int]:
         """Decide the rest."""
-        return self._decide(len(self._origins))
+        return self._decide(len(self._undecided))
 
     def _decide(self, count: int) -> list[int]:
-        state, path = int(self._best.argmax()), []
-        for origins in reversed(self._origins):
-            path.append(state)
-            state = origins[state]
+        later, likeliest = np.ones(len(self._belief)), []
+        for belief, likelihood in reversed(self._undecided):
+            likeliest.append(int(np.bincount(self._chain.classes, belief * later).argmax()))
+            later = self._chain.moves @ (later * likelihood)
+            later /= later.sum()
         for _ in range(count):
-            self._origins.popleft()
-        return path[::-1][:count]
+            self._undecided.popleft()
+        return likeliest[::-1][:count]

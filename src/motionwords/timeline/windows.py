@@ -1,4 +1,4 @@
-"""A vector for each tick of the clock, from the word statistics of the ticks around it."""
+"""Word statistics for each tick of the clock, added up over the ticks around it."""
 
 import math
 from collections import deque
@@ -9,7 +9,9 @@ import numpy as np
 
 from motionwords.extraction import Piece
 from motionwords.features.descriptors import TIME, Description
+from motionwords.features.glimpses import GLIMPSE
 from motionwords.model.encoder import Encoder, Tally, add_up
+from motionwords.words.arrays import Floats
 from motionwords.words.encoding import ENCODINGS
 
 TICK = 0.2  # seconds; a whole number of them make a piece
@@ -20,11 +22,12 @@ _SLACK = 1e-3  # in ticks; a time that is a tick's start but for rounding belong
 
 
 class Window(NamedTuple):
-    """The word statistics around a `tick`, and whether anything `moves` in that tick."""
+    """The word statistics around a `tick`, whether anything `moves` in it, and its glimpse."""
 
     tick: int
     tally: Tally
     moves: bool
+    glimpse: Floats | None
 
 
 def tick_at(time: float) -> int:
@@ -40,44 +43,60 @@ def ticks_before(time: float) -> int:
 class Windows:
     """Takes descriptions in order of time, and gives the windows from the tick `first` on."""
 
-    def __init__(self, encoder: Encoder, first: int) -> None:
+    def __init__(self, encoder: Encoder, first: int, side: int = SIDE_TICKS) -> None:
         self._encoder = encoder
         self._blank = [
             ENCODINGS[part.channel.encoding].tally(part.vocabulary, part.vocabulary.means[:0])
             for part in encoder.parts
         ]
         self._first = first
-        self._oldest_open = first - SIDE_TICKS
+        self._side = side
+        self._oldest_open = first - side
         self._open: dict[int, Tally] = {}
-        self._ring: deque[Tally] = deque(maxlen=2 * SIDE_TICKS + 1)
+        self._glimpses: dict[int, Floats] = {}
+        self._ring: deque[Tally] = deque(maxlen=2 * side + 1)
 
     def add(self, description: Description) -> None:
         """Count some descriptors. Any that come after their tick was closed join the next."""
         for number, part in enumerate(self._encoder.parts):
-            found = description.get(part.channel.name)
-            if not found:
-                continue
-            ticks = np.maximum(found.places[:, TIME] / TICK + _SLACK, self._oldest_open) // 1
-            for tick in np.unique(ticks):
-                tally = self._open.setdefault(int(tick), list(self._blank))
-                tally[number] = tally[number] + part.tally(found.values[ticks == tick])
+            for tick, values in self._by_tick(description, part.channel.name):
+                tally = self._open.setdefault(tick, list(self._blank))
+                tally[number] = tally[number] + part.tally(values)
+        for tick, values in self._by_tick(description, GLIMPSE):
+            self._glimpses.setdefault(tick, values[0])
 
     def close_before(self, tick: int) -> Iterator[Window]:
         """Give the windows that are complete, now that nothing more will come before `tick`."""
         while self._oldest_open < tick:
-            self._ring.append(self._open.pop(self._oldest_open, self._blank))
-            middle = self._oldest_open - SIDE_TICKS
+            self._ring.append(self._held(self._open.pop(self._oldest_open, self._blank)))
+            middle = self._oldest_open - self._side
             self._oldest_open += 1
+            glimpse = self._glimpses.pop(middle, None)
             if middle >= self._first:
-                yield Window(middle, add_up(self._ring), bool(self._ring[SIDE_TICKS][0].any()))
+                moves = bool(self._ring[self._side][0].any())
+                yield Window(middle, add_up(self._ring), moves, glimpse)
 
     def finish(self, end: float) -> Iterator[Window]:
         """Give the remaining windows of the ticks that begin before `end`."""
-        return self.close_before(ticks_before(end) + SIDE_TICKS)
+        return self.close_before(ticks_before(end) + self._side)
+
+    def _held(self, tally: Tally) -> Tally:
+        """An averaged channel, such as a pretrained model's, may be seldom: its last value holds."""
+        latest = self._ring[-1] if self._ring else self._blank
+        return [
+            earlier if part.channel.encoding == "mean" and not own.any() else own
+            for part, own, earlier in zip(self._encoder.parts, tally, latest, strict=True)
+        ]
+
+    def _by_tick(self, description: Description, channel: str) -> Iterator[tuple[int, Floats]]:
+        if found := description.get(channel):
+            ticks = np.floor(found.places[:, TIME].astype(np.float64) / TICK + _SLACK)
+            present, firsts = np.unique(np.maximum(ticks, self._oldest_open), return_index=True)
+            yield from zip(map(int, present), np.split(found.values, firsts[1:]), strict=True)
 
 
-def windows_of(encoder: Encoder, piece: Piece) -> Iterator[Window]:
-    """The windows of a piece that was described with the `MARGIN`."""
-    windows = Windows(encoder, tick_at(piece.start))
+def windows_of(encoder: Encoder, piece: Piece, side: int = SIDE_TICKS) -> Iterator[Window]:
+    """The windows of a piece that was described with a margin of `side` ticks or more."""
+    windows = Windows(encoder, tick_at(piece.start), side)
     windows.add(piece.description)
     return windows.finish(piece.end)

@@ -20,7 +20,9 @@ def _is_row(cells: Sequence[str]) -> bool:
 def read(source: Source) -> Iterator[Entry]:
     sequence = absolute(source.path).parent.parent  # of hall/gt/gt.txt
     is_truth = absolute(source.path).parent.name == "gt"
-    video = _sequence_video(source, sequence) if is_truth else video_list.only_video(source)
+    video = source.options.video or (
+        _sequence_video(source, sequence) if is_truth else video_list.only_video(source)
+    )
     if video is None:
         return
     info = source.reading.info(video)

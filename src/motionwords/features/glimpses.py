@@ -1,0 +1,61 @@
+"""A tiny picture of each frame, beside any other descriptors. It shows what does not move."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from motionwords.features.descriptors import Description, Descriptors, Extractor
+from motionwords.records import Box
+from motionwords.video.frames import Frame, Sampling
+
+GLIMPSE = "glimpse"
+ROWS, COLUMNS = 24, 32
+
+_DARK, _FLAT = 2.0, 0.5  # keep noise small in a black picture, and in one of a single grey
+
+
+@dataclass(frozen=True)
+class WithGlimpses:
+    """The `inner` extractor's channels, and one more with a glimpse a frame."""
+
+    inner: Extractor
+    revision: int = 1
+
+    @property
+    def sampling(self) -> Sampling:
+        return self.inner.sampling
+
+    @property
+    def reach(self) -> float:
+        return self.inner.reach
+
+    def describe(self, frames: Iterable[Frame]) -> Iterator[Description]:
+        """The inner descriptions, each with the glimpses of the frames read since the last."""
+        values, places = [], []
+
+        def glimpsing() -> Iterator[Frame]:
+            for frame in frames:
+                values.append(glimpse_of(frame))
+                places.append((frame.time, 0.5, 0.5, 0.5))
+                yield frame
+
+        for description in self.inner.describe(glimpsing()):
+            glimpses = Descriptors(
+                np.array(values, np.float16).reshape(-1, ROWS * COLUMNS),
+                np.array(places, np.float32).reshape(-1, 4),
+            )
+            values.clear()
+            places.clear()
+            yield {**description, GLIMPSE: glimpses}
+
+
+def glimpse_of(frame: Frame) -> NDArray[np.float32]:
+    """ROWS x COLUMNS values with mean 0 and deviation 1, so that brightness hardly matters."""
+    from motionwords.features.dense.scaling import pyramid_of
+
+    height, width = frame.grey.shape
+    *_, small = pyramid_of(frame.grey, Box(0, 0, width, height), 4 * COLUMNS, 4 * ROWS)
+    roots = np.sqrt(small + _DARK)
+    return (roots - roots.mean()) / (roots.std() + _FLAT)

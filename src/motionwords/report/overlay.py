@@ -1,0 +1,131 @@
+"""A recording with its timeline drawn on: the labels, and each actor's box."""
+
+import bisect
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps, font_manager
+from PIL import Image as Pictures
+from PIL import ImageDraw, ImageFont
+
+from motionwords.model.examples import warn
+from motionwords.records import Box, Sighting, Span, Timeline
+from motionwords.timeline.actors.company import members_of
+from motionwords.video.frames import Image, Sampling
+from motionwords.video.reader import Video
+from motionwords.video.writer import write_video
+
+_SAMPLING = Sampling(rate=30, pixels=64)  # only the colour pictures are used
+_MOST_PIXELS, _LEAST_HEIGHT = 1280 * 720, 360  # a small video is enlarged, so that text is legible
+_LONGEST_HOLD = 0.5  # seconds that a box is shown after its sighting
+_INK, _NEUTRAL = (0, 0, 0), (235, 235, 235)
+
+Colour = tuple[int, ...]
+
+
+def write_overlay(timeline: Timeline, path: Path, labels: Sequence[str] = ()) -> None:
+    """Write the timeline's video, without sound, as MP4. The order of `labels` fixes colours."""
+    write_video(path, _drawn(timeline, labels))
+
+
+def _drawn(timeline: Timeline, labels: Sequence[str]) -> Iterator[tuple[float, Image]]:
+    painter = _Painter(timeline, labels)
+    with Video(timeline.path) as video:
+        for frame in video.frames(_SAMPLING):
+            picture = Pictures.fromarray(frame.colour(_MOST_PIXELS))
+            if (scale := _LEAST_HEIGHT / min(picture.size)) > 1:
+                width, height = (2 * round(side * scale / 2) for side in picture.size)
+                picture = picture.resize((width, height), Pictures.Resampling.BILINEAR)
+            painter.paint(picture, frame.time, video.picture)
+            yield frame.time, np.asarray(picture)
+
+
+class _Painter:
+    """Paints pictures in order of time."""
+
+    def __init__(self, timeline: Timeline, labels: Sequence[str]) -> None:
+        known = dict.fromkeys([*labels, *sorted({span.label for span in timeline.spans})])
+        palette = colormaps["Set3"]
+        self._colours = {
+            label: tuple(int(level) for level in palette(number % palette.N, bytes=True)[:3])
+            for number, label in enumerate(known)
+        }
+        self._coming = sorted(timeline.spans, key=lambda span: -span.start)
+        self._going_on: list[Span] = []
+        self._sightings = timeline.sightings
+
+    def paint(self, picture: Pictures.Image, time: float, shown: Box) -> None:
+        """Paint the picture at `time`, which is the part `shown` of the player's frame."""
+        while self._coming and self._coming[-1].start <= time:
+            self._going_on.append(self._coming.pop())
+        self._going_on = [span for span in self._going_on if time < span.end]
+        boxes = {own.actor: _in_pixels(own.box, shown, picture.size) for own in self._seen(time)}
+        tags: dict[str | None, list[tuple[str, Colour]]] = defaultdict(list)
+        for span in self._going_on:
+            who = next((own for own in (span.actor, *members_of(span.actor)) if own in boxes), None)
+            text = f"{span.actor}: {span.label}" if span.actor else span.label
+            sure = "" if span.confidence is None else f" {span.confidence:.0%}"
+            tags[who].append((text + sure, self._colours[span.label]))
+
+        draw, size = ImageDraw.Draw(picture), max(min(picture.size) // 22, 10)
+        for actor, box in boxes.items():
+            own = tags.get(actor) or [(actor, _NEUTRAL)]
+            draw.rectangle(box, outline=own[0][1], width=max(size // 7, 1))
+            _write(picture, own, box.left, box.top - 1.4 * size * len(own), size)
+        _write(picture, tags[None], size / 2, size / 2, size)
+
+    def _seen(self, time: float) -> Sequence[Sighting]:
+        first, last = (
+            bisect.bisect(self._sightings, edge, key=lambda sighting: sighting.time)
+            for edge in (time - _LONGEST_HOLD, time + 0.1)
+        )
+        return self._sightings[first:last]
+
+
+def _in_pixels(box: Box, shown: Box, size: tuple[int, int]) -> Box:
+    scales = size[0] / (shown.right - shown.left), size[1] / (shown.bottom - shown.top)
+    return Box(*((edge - shown[i % 2]) * scales[i % 2] for i, edge in enumerate(box)))
+
+
+def _write(
+    picture: Pictures.Image, tags: Sequence[tuple[str, Colour]], x: float, y: float, size: int
+) -> None:
+    """Write the tags below each other, inside the picture."""
+    draw, y = ImageDraw.Draw(picture), max(y, 0)
+    for text, colour in tags:
+        line = unicodedata.normalize("NFC", " ".join(text.split()))
+        font = _font(_font_file("".join(sorted(set(line) - _ASCII))), size)
+        width = font.getlength(line) + size / 2
+        left = max(min(x, picture.width - width), 0)
+        draw.rectangle((left, y, left + width, y + 1.4 * size), fill=colour)
+        draw.text((left + size / 4, y + 0.7 * size), line, _INK, font, anchor="lm")
+        y += 1.4 * size
+
+
+_ASCII = set(map(chr, range(128)))
+
+
+@cache
+def _font(file: str, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(file, size)
+
+
+@cache
+def _font_file(letters: str) -> str:
+    """Matplotlib's own font, or else the first of the system's that has all the letters."""
+    usual = str(font_manager.findfont("DejaVu Sans"))
+    for file in (usual, *sorted(font_manager.findSystemFonts() if letters else ())):
+        try:
+            font = font_manager.get_font(file)
+        except (OSError, RuntimeError):
+            continue
+        if font.scalable and all(font.get_char_index(ord(own)) for own in letters + "a0"):
+            return file
+    warn(
+        f"No font here has all of {letters!r}, so some are drawn as boxes. Install one, such as Noto."
+    )
+    return usual

@@ -1,0 +1,100 @@
+"""What a model of spans knows of a tick: the scene and the words, there and at ticks around it."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from motionwords.timeline.scene import CHANGE_TICKS, Scene, Sight
+from motionwords.timeline.summaries import Summary
+from motionwords.words.arrays import Floats
+
+REACH = max(CHANGE_TICKS)  # in ticks: the furthest that a context looks
+
+_WIDE = (-16, -10, -6, -2, 0, 2, 6, 10, 16)
+_NEAR = (-6, 0, 6)
+_LONGEST_HOLD = 6  # ticks; a slow camera's frame stands for those that follow, and a gap's does not
+_CUT, _CALM = 0.5, 0.1  # mean squared differences between glimpses
+
+
+class Context(NamedTuple):
+    """`scene` has a part for each of `SCENE_WEIGHTS`. `stir` is the moving area around the tick."""
+
+    tick: int
+    scene: tuple[Floats, ...]
+    words: Floats
+    stir: float
+
+
+SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.15)
+
+
+class Contexts:
+    """Takes a summary a tick, and gives each tick's context once `ahead` more have come.
+
+    No context reaches across a cut or a gap, and their own ticks get none.
+    """
+
+    def __init__(self, ahead: int) -> None:
+        self._ahead = ahead
+        self._begin()
+
+    def push(self, summary: Summary) -> Iterator[Context]:
+        """Take the next tick."""
+        glimpse = self._glimpse_for(summary)
+        if glimpse is None:
+            yield from self.finish()
+            return
+        self._seen.append((summary, self._scene.look(glimpse)))
+        self._waiting += 1
+        if self._waiting > self._ahead:
+            yield self._next()
+
+    def finish(self) -> Iterator[Context]:
+        """Give the rest, and be ready to start afresh."""
+        while self._waiting:
+            yield self._next()
+        self._begin()
+
+    def _begin(self) -> None:
+        self._scene = Scene()
+        self._seen: deque[tuple[Summary, Sight]] = deque(maxlen=REACH + 1 + self._ahead)
+        self._waiting = 0
+        self._last: tuple[int, Floats] | None = None
+        self._was_calm = False
+
+    def _glimpse_for(self, summary: Summary) -> Floats | None:
+        if summary.glimpse is None:
+            is_held = self._last and summary.tick - self._last[0] <= _LONGEST_HOLD
+            return self._last[1] if self._last and is_held else None
+        earlier, self._last = self._last, (summary.tick, summary.glimpse)
+        if earlier:
+            change = np.nansum(np.square(summary.glimpse - earlier[1]), dtype=np.float32)
+            change /= len(summary.glimpse)
+            if self._was_calm and change > _CUT:
+                return None
+            self._was_calm = bool(change < _CALM)
+        return summary.glimpse
+
+    def _next(self) -> Context:
+        now = len(self._seen) - self._waiting
+        self._waiting -= 1
+
+        def at(offset: int) -> tuple[Summary, Sight]:
+            return self._seen[min(max(now + offset, 0), len(self._seen) - 1)]
+
+        summary, sight = at(0)
+        wide, near = ([at(offset)[1] for offset in offsets] for offsets in (_WIDE, _NEAR))
+        to_come = [at(ticks)[1].changes[row] for row, ticks in enumerate(CHANGE_TICKS)]
+        scene = (
+            np.concatenate([own.motion for own in wide]),
+            np.concatenate([own.foreground for own in wide]),
+            np.concatenate([*sight.changes, *to_come]),
+            np.concatenate([own.motion_map for own in near]),
+            sight.foreground_map,
+            sight.picture,
+        )
+        words = np.concatenate([at(offset)[0].values for offset in _NEAR])
+        stir = sum(at(offset)[1].stir for offset in (-2, 0, 2)) / 3
+        return Context(summary.tick, scene, words, stir)

@@ -1,0 +1,182 @@
+"""Learning from spans: a model of the spans as clips first, then one of every tick."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from motionwords.errors import LabelError, VideoError
+from motionwords.extraction import Extraction
+from motionwords.features.glimpses import WithGlimpses
+from motionwords.model.examples import warn
+from motionwords.model.fitting import every
+from motionwords.model.method import Method
+from motionwords.model.spans import SpanModel, Tier
+from motionwords.model.trained import Model
+from motionwords.records import Clip
+from motionwords.timeline.actors.recordings import Boxes, Reading
+from motionwords.timeline.contexts import REACH, Context, Contexts
+from motionwords.timeline.following import follow
+from motionwords.timeline.recordings import summarise_pieces
+from motionwords.timeline.ridge import fit_ridge
+from motionwords.timeline.summaries import Lens, Summary, span_lens
+from motionwords.timeline.thinning import Thinned
+from motionwords.timeline.truth import IGNORED, Recording, learn_tiers
+from motionwords.timeline.windows import MARGIN
+from motionwords.words.arrays import Floats
+
+MOST_TICKS = 4000  # to learn from; fitting takes their number cubed
+
+_N_WORDS, _BASIS_WINDOWS, _BASIS_STRIDE = 128, 1000, 3
+_BALANCE = 0.75  # 1 would make every class weigh the same in all, and 0 every tick
+_UNLABELLED_WEIGHT = (
+    0.03  # with partial labels, such a tick is background only if unlike all others
+)
+
+
+class _Take(NamedTuple):
+    """One unbroken run of an actor's summaries, and every tick's class in each tier."""
+
+    summaries: Iterable[Summary]
+    classes: NDArray[np.int16]
+
+    def classes_at(self, tick: int) -> tuple[int, ...]:
+        return tuple(self.classes[min(tick, len(self.classes) - 1)].tolist())
+
+
+def survey_recordings(
+    extraction: Extraction, method: Method, recordings: Sequence[Recording]
+) -> list[Recording]:
+    """Describe the recordings and return those that could be read, with a warning for each other."""
+    sources = [Clip(recording.path) for recording in recordings]
+    described = extraction.describe(
+        WithGlimpses(method.extractor), sources, lambda _: None, title="Reading", margin=MARGIN
+    )
+    usable = []
+    for recording, outcome in zip(recordings, described, strict=True):
+        if isinstance(outcome, VideoError):
+            warn(f"Left out {outcome}")
+            continue
+        for text in outcome.warnings:
+            warn(f"{recording.path}: {text}")
+        usable.append(replace(recording, seconds=outcome.seconds, digest=outcome.digest))
+    return usable
+
+
+def learn_spans(
+    extraction: Extraction, model: Model, recordings: Sequence[Recording], title: str = "Learning"
+) -> Model:
+    """Add what these surveyed recordings teach to a `model` of their spans as clips."""
+    tiers = learn_tiers(recordings)
+    takes = partial(_takes, extraction, recordings, tiers, f"{title}: spans")
+    with threadpool_limits(1):  # the last digit of a sum must not depend on the number of cores
+        basis = _learn_basis(takes(span_lens(model, None), sample=True), recordings[0].name)
+        rows = _choose_ticks(takes(span_lens(model, basis), sample=False))
+        classes = list(np.array([own for (own, *_), _ in rows]).T)
+        counts = np.array([count for _, count in rows])
+        is_unlabelled = np.max(classes, axis=0) <= 0
+        trust = np.where(is_unlabelled & model.settings.partial, _UNLABELLED_WEIGHT, 1)
+        weights = [_balance(own, counts) * trust for own in classes]
+        sizes = [tier.size for tier in tiers]
+        recorded, live = (
+            fit_ridge([row[view] for row, _ in rows], classes, weights, sizes) for view in (1, 2)
+        )
+    by_actor = any(recording.sightings for recording in recordings)
+    return replace(model, spans=SpanModel(tiers, basis, recorded, live, by_actor))
+
+
+def _takes(
+    extraction: Extraction,
+    recordings: Sequence[Recording],
+    tiers: Sequence[Tier],
+    title: str,
+    lens: Lens,
+    *,
+    sample: bool,
+) -> Iterator[_Take]:
+    """The takes of all recordings. Of a `sample`, only a few summaries need arrive."""
+
+    def classes(recording: Recording, actor: str | None) -> NDArray[np.int16]:
+        return np.column_stack([recording.classes(tier.labels, actor) for tier in tiers])
+
+    whole = [recording for recording in recordings if not recording.sightings]
+    sources = [Clip(recording.path) for recording in whole]
+    streams = summarise_pieces(extraction, lens, sources, title, _BASIS_STRIDE if sample else 1)
+    for recording, outcomes in zip(whole, streams, strict=True):
+        summaries = (summary for outcome in outcomes for summary in outcome.result)
+        yield _Take(summaries, classes(recording, None))
+
+    boxed = [recording for recording in recordings if recording.sightings]
+    job = partial(_actors_summaries, lens, sample, {own.path: own.sightings for own in boxed})
+    by_actor = extraction.map(job, [Clip(own.path) for own in boxed], title=title)
+    for recording, runs in zip(boxed, every(by_actor), strict=True):
+        yield from (_Take(summaries, classes(recording, actor)) for actor, summaries in runs)
+
+
+def _actors_summaries(
+    lens: Lens, sample: bool, boxes: Boxes, clip: Clip
+) -> list[tuple[str, list[Summary]]]:
+    """The summaries of each stay of each actor."""
+    followed = follow(lens, Reading(clip, boxes[clip.path]).moments(lens.extractor, None))
+    if sample:
+        kept: Thinned[tuple[str, list[Summary]]] = Thinned(_BASIS_WINDOWS, _BASIS_STRIDE)
+        for (actor,), summary in followed:
+            kept.offer(None, (actor, [summary] if summary else []))
+        return [item for item, _ in kept]
+    stays, going_on = [], defaultdict(list)
+    for (actor,), summary in followed:
+        if summary:
+            going_on[actor].append(summary)
+        else:
+            stays.append((actor, going_on.pop(actor, [])))
+    return stays
+
+
+def _learn_basis(takes: Iterable[_Take], origin: str) -> Floats:
+    """The main directions of the windows' vectors, from a sample in which rare classes count."""
+    sample: Thinned[Floats] = Thinned(_BASIS_WINDOWS)
+    for take in takes:
+        for summary in take.summaries:
+            if summary.values.any():
+                sample.offer(take.classes_at(summary.tick), summary.values)
+    vectors = np.array([vector for vector, _ in sample])
+    if not len(vectors):
+        raise LabelError(f"{origin}: nothing moves in the recordings. Check any boxes or region.")
+    strengths, mixtures = np.linalg.eigh(vectors @ vectors.T)
+    main = np.flatnonzero(strengths > 1e-5 * strengths[-1])[-_N_WORDS:]
+    return (mixtures[:, main] / np.sqrt(strengths[main])).T @ vectors
+
+
+def _choose_ticks(
+    takes: Iterable[_Take],
+) -> list[tuple[tuple[tuple[int, ...], Context, Context], float]]:
+    """Ticks with their classes and both contexts, and how many ticks each stands for."""
+    chosen: Thinned[tuple[tuple[int, ...], Context, Context]] = Thinned(MOST_TICKS, stride=2)
+    for take in takes:
+        for recorded, live in _both_contexts(take.summaries):
+            classes = take.classes_at(recorded.tick)
+            if set(classes) != {IGNORED}:
+                # Hours of an empty room must not crowd out the background in which things move.
+                chosen.offer((classes, recorded.stir > 1), (classes, recorded, live))
+    return list(chosen)
+
+
+def _both_contexts(summaries: Iterable[Summary]) -> Iterator[tuple[Context, Context]]:
+    ahead, blind = Contexts(REACH), Contexts(0)
+    waiting: dict[int, Context] = {}
+    for summary in summaries:
+        waiting |= {context.tick: context for context in blind.push(summary)}
+        yield from ((context, waiting.pop(context.tick)) for context in ahead.push(summary))
+    yield from ((context, waiting.pop(context.tick)) for context in ahead.finish())
+
+
+def _balance(classes: NDArray[np.intp], counts: NDArray[np.float64]) -> Floats:
+    """Weights that average 1, and make up for most of the difference in the classes' time."""
+    kinds = classes - IGNORED
+    weights = counts * np.bincount(kinds, counts)[kinds] ** -_BALANCE
+    return (weights / weights.mean()).astype(np.float32)
