@@ -160,9 +160,10 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> list[Match]:
         """The moments of videos, or of folders of them, that are most like the query."""
         check_is_fitted(self)
-        places = [videos] if isinstance(videos, str | os.PathLike) else videos
+        given = [videos] if isinstance(videos, str | os.PathLike) else videos
+        places = [os.fspath(place) for place in given]
         with Extraction(self._options(Compute), single_pass=True) as extraction:
-            found = search(extraction, self.model_, as_source(query), map(os.fspath, places), top)
+            found = search(extraction, self.model_, as_source(query), places, top)
         for error in found.errors:
             warn(f"Left out {error}")
         return found.matches

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from motionwords.api.spans import check_span
-from motionwords.errors import VideoError
+from motionwords.api.videos import list_videos
+from motionwords.errors import SettingError, VideoError
 from motionwords.extraction import Extraction, Source
 from motionwords.model.encoder import add_up
 from motionwords.model.examples import span_of, warn
@@ -51,16 +52,19 @@ class Search:
 
 
 def search(
-    extraction: Extraction, model: Model, example: Source, videos: Iterable[str], top: int
+    extraction: Extraction, model: Model, example: Source, places: Iterable[str], top: int
 ) -> Search:
-    """The `top` moments of the videos that are most like the example, but for its own."""
+    """The `top` moments in videos and folders that are most like the example, but for its own."""
+    if top < 1:
+        raise SettingError(f"top is {top}. Give a number of matches, 1 or more.")
+    listed = list(list_videos(places))
+    names = _each_once(name for name, error in listed if error is None)
     query = _read_query(extraction, model, example)
-    names = _each_once(videos)
     sources = [Clip(Path(name)) for name in names]
     scored = extraction.describe(
         model.extractor, sources, query.score, title="Searching", margin=MARGIN
     )
-    matches, seconds, errors = [], {}, []
+    matches, seconds, errors = [], {}, [error for _, error in listed if error]
     for name, described in zip(names, scored, strict=True):
         if isinstance(described, VideoError):
             errors.append(described)

@@ -41,24 +41,22 @@ def similar(
     from motionwords.extraction import Extraction
     from motionwords.model.storage import load_model
 
-    listed = list(list_videos(videos))
-    names = [name for name, error in listed if error is None]
     if output:
-        check_destination(list(map(Path, names)), output, [model, query], force=force)
+        paths = [Path(name) for name, _ in list_videos(videos)]
+        check_destination(paths, output, [model, query], force=force)
     with Extraction(compute, single_pass=True) as extraction:
         example = Clip(query, start=start, end=end)
-        found = search(extraction, load_model(model), example, names, top)
-    errors = [*(error for _, error in listed if error), *found.errors]
-    for error in errors:
+        found = search(extraction, load_model(model), example, videos, top)
+    for error in found.errors:
         complain(error)
     _say_matches(found.matches, json=json)
     if output and (timelines := found.timelines(label or query.stem)):
         # A format with a file a video names those files by the videos that matched.
         check_destination([own.path for own in timelines], output, [model, query], force=force)
-        for path in save_timelines(timelines, output):
+        for path in save_timelines(timelines, output, compute):
             if not json:
                 say(f"Wrote {path}")
-    if errors:
+    if found.errors:
         raise typer.Exit(1)
 
 

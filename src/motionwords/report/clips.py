@@ -15,6 +15,7 @@ from motionwords.extraction import Extraction
 from motionwords.model.examples import span_of
 from motionwords.report.page import write_page
 from motionwords.report.previews import thumbnail
+from motionwords.report.timelines import charts_of
 
 MOST_THUMBNAILS = 300
 
@@ -96,6 +97,7 @@ def write_clip_report(
         duels=[duel(best, own.evaluation) for own in findings],
         thumbnails={n: own for n, own in zip(chosen, made, strict=True) if isinstance(own, str)},
         span_of=span_of,
+        charts_of=charts_of,
     )
 
 

@@ -32,7 +32,7 @@ def write_film(path: Path, heat: Heat, frames: Iterable[Frame], title: str, note
     _caption(figure, title, note, left=0.02, top=0.92, step=0.24, size=11)
     _draw_curve(figure.add_axes((0, 0, 1, 0.45)), heat).set_axis_off()
     with _any_script():
-        pixels, (columns, rows) = FigureCanvasAgg(figure).print_to_buffer()
+        pixels, (columns, rows) = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     strip = np.frombuffer(pixels, np.uint8).reshape(rows, columns, 4)[..., :3]
 
     def pictures() -> Iterator[tuple[float, Image]]:

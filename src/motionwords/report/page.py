@@ -37,6 +37,15 @@ def check_report_folder(folder: Path, *, force: bool = False) -> None:
         raise OutputError(f"{folder}: holds other files. Give a new folder, or add --force.")
 
 
+def check_page(path: Path, *, force: bool = False) -> None:
+    """Raise before the long work unless `path` is new, empty or an earlier page of ours."""
+    check_output(path)
+    if not force and path.exists() and path.stat().st_size and not _is_our_page(path):
+        raise OutputError(
+            f"{path}: exists and is no page of ours. Choose another name, or add --force."
+        )
+
+
 def clock(seconds: float) -> str:
     """A time as a player shows it, to a tenth of a second: 1:05.3, or 1:02:05.3."""
     minutes, tenths = divmod(round(seconds * 10), 600)
