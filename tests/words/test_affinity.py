@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from motionwords.words.affinity import AffinityPropagation, find_exemplars
 from motionwords.words.affinity.messages import Messages
-from motionwords.words.similarities import precomputed, rank
+from motionwords.words.similarities import precomputed, rank_nearest
 
 
 def blobs(size=300, centres=6, seed=0):
@@ -43,7 +43,7 @@ def test_messages_match_the_formulas(seed, n_neighbors):
     random = np.random.default_rng(seed)
     s = -10 * random.random((16, 16))  # neither symmetric nor a distance
     np.fill_diagonal(s, -15 * random.random(16))
-    ranking = rank(precomputed(s), 16, n_neighbors)
+    ranking = rank_nearest(precomputed(s), 16, n_neighbors)
     ranked = np.zeros(s.shape, bool)
     np.put_along_axis(ranked, ranking.candidates, True, axis=1)
     messages = Messages(ranking, s.diagonal().copy())

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
 
-from motionwords.words.similarities import euclidean, rank
+from motionwords.words.similarities import euclidean, rank_nearest
 
 
 def nearest_others(points: ArrayLike) -> NDArray[np.intp]:
     """For each row of `points`, the index of the nearest other row."""
     rows = check_array(points, dtype=[np.float64, np.float32], ensure_min_samples=2)
-    return rank(euclidean(rows), len(rows), 1).candidates[:, 1].astype(np.intp)
+    return rank_nearest(euclidean(rows), len(rows), 1).candidates[:, 1].astype(np.intp)
 
 
 def in_group_proportions(labels: ArrayLike, nearest: ArrayLike) -> NDArray[np.float64]:

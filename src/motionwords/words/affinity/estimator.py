@@ -109,12 +109,15 @@ class AffinityPropagation(cluster.AffinityPropagation):  # type: ignore[misc]
                 f"The matrix of similarities must be a square array. Got {points.shape} instead."
             )
         similarity = (similarities.euclidean if on_points else similarities.precomputed)(points)
-        ranking = similarities.rank(similarity, size, self.n_neighbors or size)
+        if self.n_neighbors is None:
+            ranking = similarities.rank_all(similarity, size, symmetric=on_points)
+        else:
+            ranking = similarities.rank_nearest(similarity, size, self.n_neighbors)
         found = self._choose(similarity, ranking)
         self._report(found)
 
         ranking.similarities[:, 0] = found.preference
-        self.affinity_matrix_ = ranking.matrix()
+        self.affinity_matrix_ = ranking.into_matrix()
         self.cluster_centers_indices_, self.labels_ = found.exemplars, found.labels
         self.n_iter_, self.damping_ = found.outcome.rounds, found.outcome.damping
         self.preference_ = found.preference

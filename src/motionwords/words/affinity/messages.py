@@ -28,7 +28,6 @@ from motionwords.words.similarities import Candidates, Ranking
 
 Vector = NDArray[np.float64]
 
-_R, _A = range(2)
 _WINDOW = 30  # rounds over which oscillation is judged
 _RESTLESS_FLIPS = 4  # in and out of the exemplars twice
 _MOST_DAMPING = 0.95
@@ -43,6 +42,16 @@ class Outcome(NamedTuple):
     damping: float
 
 
+class _Awake(NamedTuple):
+    """The leading places of every row of a ranking, end to end, with their messages."""
+
+    starts: NDArray[np.intp]
+    candidates: Candidates
+    similarities: NDArray[np.float32]
+    responsibilities: NDArray[np.float32]
+    availabilities: NDArray[np.float32]
+
+
 class Messages:
     """The messages between points and their ranked candidates, all zero at first."""
 
@@ -50,8 +59,7 @@ class Messages:
         size = len(preferences)
         self._ranking = ranking
         self._preferences = preferences
-        self._pairs = np.empty((size, 1, 2), np.float32)  # r and a by place in the ranking
-        self._awake = np.ones(size, np.intp)
+        self._awake = self._room_for(np.zeros(size, np.intp))
         self._damping = 1.0  # of the last round, whose availabilities `_offer` finishes
         self._weight = 0.0
         self._row_maximum = np.zeros(size)
@@ -69,15 +77,13 @@ class Messages:
         column = self._column_availability
         own = self._own_availability + self._preferences
         best, second, winner, depth = _offer(
-            *self._ranking, self._pairs, self._awake, own, self._support, column, self._damping
+            self._ranking, self._awake, own, self._support, column, self._damping
         )
-        self._make_room(depth.max())
-        _wake(
-            *self._ranking, self._pairs, self._awake, depth, self._weight, self._row_maximum, column
-        )
-        votes = _respond(*self._ranking, self._pairs, depth, best, second, winner, damping)
+        if depth.sum() > self._awake.starts[-1]:
+            self._wake(depth)
+        votes = _respond(self._awake, best, second, winner, damping)
 
-        self._awake, self._damping = depth, damping
+        self._damping = damping
         self._weight = damp(self._weight, 1.0)
         self._row_maximum = damp(self._row_maximum, best)
         own_rival = np.where(winner == 0, second, best)
@@ -87,11 +93,15 @@ class Messages:
         self._column_availability = damp(column, np.minimum(self._support, 0))
         return self._own_responsibility + self._own_availability
 
-    def _make_room(self, depth: int) -> None:
-        room, width = self._pairs.shape[1], self._ranking.candidates.shape[1]
-        if depth > room:
-            extra = min(depth + depth // 4, width) - room
-            self._pairs = np.pad(self._pairs, [(0, 0), (0, extra), (0, 0)])
+    def _wake(self, depth: NDArray[np.intp]) -> None:
+        old, self._awake = self._awake, self._room_for(depth)
+        asleep = (self._weight, self._row_maximum, self._column_availability)
+        _extend(self._ranking, old, self._awake, *asleep)
+
+    def _room_for(self, depth: NDArray[np.intp]) -> _Awake:
+        total = depth.sum()
+        candidates = np.empty(total, self._ranking.candidates.dtype)
+        return _Awake(np.r_[0, depth.cumsum()], candidates, *np.empty((3, total), np.float32))
 
 
 def propagate(
@@ -120,11 +130,21 @@ def propagate(
 
 
 @kernel
+def _row(awake: _Awake, point: int) -> tuple[Any, Any, Any, Any]:
+    """A point's awake candidates, s, r and a. Place 0 is the point itself, and is not used."""
+    own = slice(awake.starts[point], awake.starts[point + 1])
+    return (
+        awake.candidates[own],
+        awake.similarities[own],
+        awake.responsibilities[own],
+        awake.availabilities[own],
+    )
+
+
+@kernel
 def _offer(
-    candidates: Candidates,
-    similarities: NDArray[np.float32],
-    pairs: NDArray[np.float32],
-    awake: NDArray[np.intp],
+    ranking: Ranking,
+    awake: _Awake,
     own: Vector,
     support: Vector,
     column_availability: Vector,
@@ -132,68 +152,69 @@ def _offer(
 ) -> tuple[Vector, Vector, NDArray[np.intp], NDArray[np.intp]]:
     """Update the availabilities from the last round's support.
 
-    Returns each row's two largest a + s, the place of the largest, and how far down it looked.
+    Returns each row's two largest a + s, the place of the largest, and how many must be awake.
     """
-    size, width = candidates.shape
+    size, width = ranking.candidates.shape
     bests, seconds = np.empty(size), np.empty(size)
     winners, depths = np.empty(size, np.intp), np.empty(size, np.intp)
     for point in range(size):
-        others, similarity, pair = candidates[point], similarities[point], pairs[point]
+        others, s, r, a = _row(awake, point)
+        for place in range(len(others)):
+            target = support[others[place]] - (r[place] if r[place] > 0 else 0.0)
+            a[place] = damping * a[place] + (1 - damping) * (target if target < 0 else 0.0)
         best, second, winner, place = own[point], -np.inf, 0, 1
-        while place < awake[point] or (place < width and similarity[place] > second):
-            if place < awake[point]:
-                target = min(0.0, support[others[place]] - max(0.0, pair[place, _R]))
-                availability = damping * pair[place, _A] + (1 - damping) * target
-                pair[place, _A] = availability
-            else:
-                availability = column_availability[others[place]]
-            value = availability + similarity[place]
+        while place < width:
+            is_awake = place < len(others)
+            value = np.float64(s[place] if is_awake else ranking.similarities[point, place])
+            if value <= second:
+                break
+            value += a[place] if is_awake else column_availability[ranking.candidates[point, place]]
             if value > best:
                 best, second, winner = value, best, place
             elif value > second:
                 second = value
             place += 1
-        bests[point], seconds[point], winners[point], depths[point] = best, second, winner, place
+        bests[point], seconds[point], winners[point] = best, second, winner
+        depths[point] = max(place, len(others))
     return bests, seconds, winners, depths
 
 
 @kernel
-def _wake(
-    candidates: Candidates,
-    similarities: NDArray[np.float32],
-    pairs: NDArray[np.float32],
-    awake: NDArray[np.intp],
-    depth: NDArray[np.intp],
+def _extend(
+    ranking: Ranking,
+    old: _Awake,
+    new: _Awake,
     weight: float,
     row_maximum: Vector,
     column_availability: Vector,
 ) -> None:
-    """Write out the messages of the candidates that were reached for the first time."""
-    for point in range(len(candidates)):
-        for place in range(awake[point], depth[point]):
-            pairs[point, place, _R] = weight * similarities[point, place] - row_maximum[point]
-            pairs[point, place, _A] = column_availability[candidates[point, place]]
+    """Copy each row's messages, and write out those of the candidates that it has just reached."""
+    for point in range(len(row_maximum)):
+        old_others, old_s, old_r, old_a = _row(old, point)
+        others, s, r, a = _row(new, point)
+        for place in range(len(old_others)):
+            others[place], s[place] = old_others[place], old_s[place]
+            r[place], a[place] = old_r[place], old_a[place]
+        for place in range(len(old_others), len(others)):
+            others[place] = ranking.candidates[point, place]
+            s[place] = ranking.similarities[point, place]
+            r[place] = weight * s[place] - row_maximum[point]
+            a[place] = column_availability[others[place]]
 
 
 @kernel
 def _respond(
-    candidates: Candidates,
-    similarities: NDArray[np.float32],
-    pairs: NDArray[np.float32],
-    depth: NDArray[np.intp],
-    best: Vector,
-    second: Vector,
-    winner: NDArray[np.intp],
-    damping: float,
+    awake: _Awake, best: Vector, second: Vector, winner: NDArray[np.intp], damping: float
 ) -> Vector:
     """Update the responsibilities, and return the sum of the positive ones in each column."""
-    votes = np.zeros(len(candidates))
-    for point in range(len(candidates)):
-        others, similarity, pair = candidates[point], similarities[point], pairs[point]
-        for place in range(1, depth[point]):
-            target = similarity[place] - (second[point] if place == winner[point] else best[point])
-            responsibility = damping * pair[place, _R] + (1 - damping) * target
-            pair[place, _R] = responsibility
-            if responsibility > 0:
-                votes[others[place]] += responsibility
+    votes = np.zeros(len(best))
+    for point in range(len(best)):
+        others, s, r, _ = _row(awake, point)
+        top, runner_up, won = best[point], second[point], winner[point]
+        for place in range(len(others)):
+            target = s[place] - (runner_up if place == won else top)
+            r[place] = damping * r[place] + (1 - damping) * target
+        for place in range(1, len(others)):
+            if r[place] > 0:
+                votes[others[place]] += r[place]
     return votes
