@@ -59,7 +59,7 @@ def learning_curve(
             Fold(thin_out(examples, train, share, (settings.seed, number)), test)
             for number, (train, test) in enumerate(protocol.folds)
         ]
-        if _mean_size(folds) == steps[0].clips:
+        if _mean_size(folds) > 0.8 * steps[0].clips:  # most classes are down to one clip
             break
         fewer = Protocol(protocol.description, folds)
         try:
