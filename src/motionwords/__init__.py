@@ -7,7 +7,7 @@ from motionwords.errors import MotionwordsError, MotionwordsWarning, VideoError
 from motionwords.records import Clip, Prediction, Span
 
 if TYPE_CHECKING:
-    from motionwords.api.recognizer import Recognizer, evaluate, load
+    from motionwords.api.recognizer import Recognizer, compare, evaluate, load
     from motionwords.video.frames import FrameArray
     from motionwords.words.affinity import AffinityPropagation
 
@@ -22,6 +22,7 @@ __all__ = [
     "Recognizer",
     "Span",
     "VideoError",
+    "compare",
     "evaluate",
     "load",
 ]
@@ -31,6 +32,7 @@ _HOMES = {
     "AffinityPropagation": "words.affinity",
     "FrameArray": "video.frames",
     "Recognizer": "api.recognizer",
+    "compare": "api.recognizer",
     "evaluate": "api.recognizer",
     "load": "api.recognizer",
 }

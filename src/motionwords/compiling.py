@@ -24,7 +24,12 @@ _RELAXED_ARITHMETIC = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile `function` on first use, free of the GIL, and keep the code on disk."""
-    options = {"nogil": True, "fastmath": _RELAXED_ARITHMETIC, "error_model": "numpy"}
+    options = {
+        "nogil": True,
+        "fastmath": _RELAXED_ARITHMETIC,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+    }
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # numba found no folder that it may write to

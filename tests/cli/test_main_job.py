@@ -20,11 +20,10 @@ def test_the_demo_says_that_it_draws_and_what_to_type_next(command):
     assert result.status == 0
     assert "not real footage" in result.out
     assert "motionwords train" in result.out
-    assert all(
-        line.split()[-1] == f"{line.split()[0]}.mp4"
-        for line in result.out.splitlines()
-        if "%  " in line and line.endswith(".mp4")
-    )
+    rows = [line.split() for line in result.out.splitlines()]
+    assert [(row[0], row[2]) for row in rows if len(row) == 3 and row[2].endswith(".mp4")] == [
+        (action, f"{action}.mp4") for action in ACTIONS
+    ]
 
 
 def test_help_loads_no_heavy_library():

@@ -41,8 +41,8 @@ def test_a_few_right_answers_do_not_make_a_model_certain():
 
 @pytest.mark.parametrize("width", [30, 400])  # fewer values than clips, and more
 def test_confidence_matches_accuracy_on_new_vectors(width):
-    vectors, classes = clouds(240, width, apart=2)
-    classifier = fit_classifier(vectors, classes, np.arange(240), c=10, seed=0)
+    vectors, classes = clouds(360, width, apart=2)
+    classifier = fit_classifier(vectors, classes, np.arange(360), c=10, seed=0)
     vectors, classes = clouds(3000, width, apart=2, seed=1)
     probabilities = classifier.probabilities(vectors)
     right = probabilities.argmax(axis=1) == classes
@@ -62,3 +62,19 @@ def test_a_class_a_group_is_still_calibrated():
     vectors, classes = clouds(30, 100, apart=10)
     classifier = fit_classifier(vectors.copy(), classes, classes, c=10, seed=0)
     assert classifier.probabilities(vectors).max(axis=1).min() > 0.9
+
+
+def test_still_clips_are_a_class_of_their_own_if_training_had_them():
+    vectors, classes = clouds(30, 100, apart=10)
+    vectors[classes == 2] = 0
+    classifier = fit_classifier(vectors.copy(), classes, np.arange(30), c=10, seed=0)
+    assert classifier.probabilities(vectors).argmax(axis=1).tolist() == classes.tolist()
+    assert classifier.familiarity(vectors[2]) > classifier.least_familiarity
+
+
+def test_a_large_class_does_not_swallow_a_small_one():
+    vectors, classes = clouds(180, 1000, apart=6)
+    kept = (classes == 0) | (np.arange(180) < 18)
+    classifier = fit_classifier(vectors[kept], classes[kept], np.arange(kept.sum()), c=10, seed=0)
+    vectors, classes = clouds(300, 1000, apart=6, seed=1)
+    assert (classifier.scores(vectors).argmax(axis=1) == classes)[classes > 0].mean() > 0.7

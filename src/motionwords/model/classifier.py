@@ -14,22 +14,29 @@ from motionwords.words.normalisation import unit_length
 
 _MOST_FOR_GRAM = 3000  # clips; past this, their matrix of products costs more than it saves
 _ENOUGH_HELD_OUT = 1000
+_PRIOR_TAKEN_BACK = 0.75
 _UNFAMILIAR_SHARE = 0.05  # of held-out clips of known actions
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """`weights` and `prototypes` have a row a class. A prototype is its mean vector's direction."""
+    """`weights` and `prototypes` have a row a class. A prototype is its mean vector's direction.
+
+    A vector of zeros, from a clip in which nothing moves, gets the `still_scores`: they say which
+    classes such clips had in training, and are zeros if there were none.
+    """
 
     weights: Floats
     biases: Floats
+    still_scores: Floats
     sharpness: float
     prototypes: Floats
     least_familiarity: float
 
     def scores(self, vectors: Floats) -> Floats:
         """The SVM's scores: about 1 for a class's members and -1 for the others."""
-        return vectors @ self.weights.T + self.biases
+        moving = vectors.any(axis=-1, keepdims=True)
+        return np.where(moving, vectors @ self.weights.T + self.biases, self.still_scores)
 
     def probabilities(self, vectors: Floats) -> NDArray[np.float64]:
         """Calibrated probabilities, which sum to 1."""
@@ -37,7 +44,8 @@ class Classifier:
 
     def familiarity(self, vectors: Floats) -> Floats:
         """The cosine between each vector and the prototype that is most like it."""
-        return (unit_length(vectors) @ self.prototypes.T).max(axis=-1)
+        cosines = (unit_length(vectors) @ self.prototypes.T).max(axis=-1)
+        return np.where(vectors.any(axis=-1), cosines, np.float32(self.still_scores.any()))
 
 
 def fit_classifier(
@@ -49,27 +57,27 @@ def fit_classifier(
     """
     with threadpool_limits(1):  # the last digit of a sum must not depend on the number of cores
         members = classes[:, None] == np.arange(classes.max() + 1)
-        prototypes = _prototypes(vectors, members)
+        moving = vectors.any(axis=1)
         folds = _held_out_folds(classes, groups, seed)
-        familiar = [_held_out_familiarity(vectors, members, fold) for fold in folds]
+        prototypes = _prototypes(vectors, members)
+        least_familiarity = _least_familiarity(vectors, members, moving, folds)
 
         centre = vectors.mean(axis=0)
         vectors -= centre
         compact = _same_products(vectors)
-        scores = [np.empty((0, members.shape[1]), np.float32)]
-        for fold in folds:
-            coefficients, biases = _separate(compact, members, fold.train, c)
-            scores.append(compact[fold.test] @ (compact.T @ coefficients) + biases)
-        coefficients, biases = _separate(compact, members, np.arange(len(classes)), c)
+        scores, truth = [np.empty((0, members.shape[1]), np.float32)], [classes[:0]]
+        for train, test in folds:
+            coefficients, biases, still_scores = _separate(compact, members, moving, train, c)
+            separated = compact[test] @ (compact.T @ coefficients) + biases
+            scores.append(np.where(moving[test, None], separated, still_scores))
+            truth.append(classes[test])
+        sharpness = fit_sharpness(np.concatenate(scores), np.concatenate(truth))
+
+        everything = np.arange(len(classes))
+        coefficients, biases, still_scores = _separate(compact, members, moving, everything, c)
         weights = coefficients.T @ vectors
-        truth = np.concatenate([classes[:0], *(classes[fold.test] for fold in folds)])
-        return Classifier(
-            weights,
-            biases - weights @ centre,
-            fit_sharpness(np.concatenate(scores), truth),
-            prototypes,
-            float(np.quantile(np.concatenate(familiar), _UNFAMILIAR_SHARE)) if folds else 0.0,
-        )
+        biases -= weights @ centre
+        return Classifier(weights, biases, still_scores, sharpness, prototypes, least_familiarity)
 
 
 def _held_out_folds(classes: Indices, groups: Indices, seed: int) -> list[Fold]:
@@ -87,15 +95,29 @@ def _held_out_folds(classes: Indices, groups: Indices, seed: int) -> list[Fold]:
 
 
 def _separate(
-    vectors: Floats, members: NDArray[np.bool_], rows: Indices, c: float
-) -> tuple[Floats, Floats]:
-    """Solve the SVM on `rows`, with each class weighing the same in all."""
+    vectors: Floats, members: NDArray[np.bool_], moving: NDArray[np.bool_], rows: Indices, c: float
+) -> tuple[Floats, Floats, Floats]:
+    """Learn from `rows`: the SVM's coefficients and biases, and the scores for stillness.
+
+    Still clips stay out of the SVM, where a single one would dictate the biases.
+    """
     from motionwords.model.svm import solve
 
     signs = np.zeros(members.shape, np.float32)
     signs[rows] = np.where(members[rows], 1, -1)
-    sizes = np.maximum(members[rows].sum(axis=0), 1)
-    return solve(np.asarray(vectors), signs, c * sizes.mean() / (members @ sizes))
+    still_scores = signs[~moving].sum(axis=0) / max(int((~moving[rows]).sum()), 1)
+    signs[~moving] = 0
+    sizes = np.maximum((signs > 0).sum(axis=0), 1)
+    coefficients, biases = solve(vectors, signs, c * sizes.mean() / (members @ sizes))
+
+    # A new clip scores far nearer to the average than a training clip does, so what a large class
+    # gains on average would outvote the evidence. Most of it is taken back.
+    used = np.abs(signs[:, 0])
+    average = (used @ vectors / max(used.sum(), 1)) @ (vectors.T @ coefficients) + biases
+    seen = (signs > 0).any(axis=0)
+    if seen.any():
+        biases[seen] -= _PRIOR_TAKEN_BACK * (average[seen] - average[seen].mean())
+    return coefficients, biases, still_scores
 
 
 def _same_products(vectors: Floats) -> Floats:
@@ -111,7 +133,13 @@ def _prototypes(vectors: Floats, members: NDArray[Any]) -> Floats:
     return unit_length(members.T.astype(np.float32) @ vectors)
 
 
-def _held_out_familiarity(vectors: Floats, members: NDArray[np.bool_], fold: Fold) -> Floats:
-    training = np.isin(np.arange(len(members)), fold.train)
-    prototypes = _prototypes(vectors, members & training[:, None])
-    return (unit_length(vectors[fold.test]) @ prototypes.T).max(axis=1)
+def _least_familiarity(
+    vectors: Floats, members: NDArray[np.bool_], moving: NDArray[np.bool_], folds: list[Fold]
+) -> float:
+    cosines: list[float] = []
+    for train, test in folds:
+        prototypes = _prototypes(
+            vectors, members & np.isin(np.arange(len(members)), train)[:, None]
+        )
+        cosines += (unit_length(vectors[test[moving[test]]]) @ prototypes.T).max(axis=1).tolist()
+    return max(float(np.quantile(cosines, _UNFAMILIAR_SHARE)), 0.0) if cosines else 0.0

@@ -28,7 +28,7 @@ def with_appearance(method: Method, weights: str | None, *, keep_direction: bool
         method.extractor, name, fingerprint_of(find_weights(name)), keep_direction
     )
     added = tuple(
-        Channel(own, words=1, encoding="mean", normalisation="centre+l2", weight=0.4, sample=100)
+        Channel(own, words=1, encoding="mean", normalisation="centre+l2", weight=0.3, sample=100)
         for own in appearance.CHANNELS
     )
     return replace(method, extractor=extractor, channels=method.channels + added)

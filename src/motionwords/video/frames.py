@@ -23,7 +23,7 @@ class Sampling:
     At most `rate` frames a second are kept, on a grid counted from the video's first frame; none
     is ever repeated. Frames shrink to at most `pixels` in area and never grow. `region` keeps a
     part of the view, in fractions of the frame that a player shows. With `by_halves`, frames
-    shrink only by powers of two, which is several times quicker and may leave a quarter of `pixels`.
+    shrink only by powers of two, which is much quicker and may leave a quarter of `pixels`.
     """
 
     rate: float

@@ -71,7 +71,7 @@ def test_a_refinement_solves_the_weighted_least_squares():
     warped = flow.warp(after, start)
     slopes = np.stack(np.gradient((before + warped) / 2)[::-1], axis=-1)
     field = start.copy()
-    flow.refine(before, after, field)
+    flow.refine(flow.block_products(before, warped), field)
     for row, column in [(2, 2), (4, 7), (5, 9)]:
         normal, target = np.zeros((2, 2)), np.zeros(2)
         for y in range(2 * row - 2, 2 * row + 4):
@@ -89,7 +89,7 @@ def test_flow_recovers_a_shift(dx, dy):
     picture = texture(120, 140)
     before = scaling.pyramid_of(picture, Box(20, 20, 116, 92), 96, 72)
     after = scaling.pyramid_of(picture, Box(20 - dx, 20 - dy, 116 - dx, 92 - dy), 96, 72)
-    field, _ = flow.optical_flow(before, after)
+    field = flow.optical_flow(before, after).field
     assert_allclose(np.median(field, axis=(1, 2)), (dx, dy), atol=0.1)
 
 
@@ -135,6 +135,23 @@ def test_the_square_sits_on_steady_motion_and_vanishes_without_it():
     assert square.place_square(history, 1.0, 1.0, 0.4, 320, 240)[2] == 0
 
 
+def test_focusing_favours_the_main_knot_and_keeps_the_total():
+    activity = np.zeros((36, 48), np.float32)
+    activity[10:20, 5:10] = activity[30:32, 42:46] = 1
+    focused = square.focus_on_the_main_knot(activity, activity)
+    assert focused.sum() == pytest.approx(58)
+    assert focused[:, 40:].sum() < 0.5
+
+
+def test_a_fit_that_followed_the_actor_does_not_explain_the_view():
+    before = texture(72, 96).astype(np.float32)
+    shifted = np.roll(before, 2, axis=1)
+    walked = before.copy()
+    walked[20:60, 40:56] = shifted[20:60, 40:56]
+    assert camera.explains_the_view(before, shifted, before)
+    assert not camera.explains_the_view(before, walked, np.roll(walked, -2, axis=1))
+
+
 def test_gradients_are_central_differences():
     plane = noise(7, 9)
     for found, expected in zip(
@@ -166,10 +183,10 @@ def test_merged_cells_are_means_of_four():
 
 def test_a_block_is_the_root_of_its_shares():
     slices = np.abs(noise(3, 4, 6, 6, 8))
-    values, centres = blocks.describe_blocks(slices, True)
-    assert len(centres) == 16
+    values, places = blocks.describe_blocks(slices, (7.0, 0.5, 0.5, 0.5, 0.5), True)
+    assert len(places) == 16
     for index, (row, column) in enumerate(np.ndindex(4, 4)):
-        assert_allclose(centres[index], (np.array([column, row]) + 1.5) / 6 - 0.5, atol=1e-6)
+        assert_allclose(places[index], (7, (column + 1.5) / 6, (row + 1.5) / 6, 0.25), atol=1e-6)
         for channel, faint in enumerate(blocks.FAINT):
             votes = slices[:, channel, row : row + 3, column : column + 3].ravel()
             expected = blocks.BYTE_SCALE * np.sqrt(votes / (votes.sum() + 27 * faint))
@@ -179,4 +196,4 @@ def test_a_block_is_the_root_of_its_shares():
 def test_still_cells_give_no_blocks():
     slices = np.abs(noise(3, 4, 12, 12, 8))
     slices[:, cells.HOF] = 0
-    assert blocks.describe_blocks(slices, False)[0].shape[1] == 0
+    assert blocks.describe_blocks(slices, (7.0, 0.5, 0.5, 0.5, 0.5), False)[0].shape[1] == 0

@@ -17,7 +17,7 @@ from motionwords.video.frames import Frame, Sampling
 DEFAULT_WEIGHTS = "facebook/dinov2-small"
 CHANNELS = ("scene", "actor")
 
-GLANCE_SECONDS = 1.2
+GLANCE_SECONDS = 2.0
 GLANCES_A_SCENE = 2  # the scene changes more slowly than the actor
 NEAR_SECONDS = 0.3  # motion this near in time to a glance says where the actor is
 _GLANCE_PIXELS = 480 * 320

@@ -31,7 +31,7 @@ class Glance(NamedTuple):
 def embed_glances(
     network: Network, glances: Iterable[Glance], motion: NDArray[np.float32], keep_direction: bool
 ) -> dict[str, Descriptors]:
-    """The channels' embeddings. `motion` holds the places of motion descriptors near the glances."""
+    """The channels' embeddings. `motion` holds the places of the motion descriptors nearby."""
     views: dict[str, list[tuple[Image, Place]]] = {channel: [] for channel in _SIDES}
     for time, picture, with_scene in glances:
         if with_scene:

@@ -61,5 +61,5 @@ def load_network(weights: str, fingerprint: str) -> Network:
         return Network(folder)
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelError(
-            f"{weights}: cannot be used ({error}). Give DINOv2 weights, such as facebook/dinov2-small."
+            f"{weights}: cannot be used ({error}). Give DINOv2 weights, or none for the default."
         ) from error

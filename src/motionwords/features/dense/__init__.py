@@ -11,11 +11,12 @@ from motionwords.features.descriptors import Description
 from motionwords.video.frames import Frame, Sampling
 
 CHANNELS = ("hog", "hof", "mbhx", "mbhy")
-N_PLACE_COLUMNS = 3  # a descriptor ends with its block's speed, x and y in the square
+N_PLACE_COLUMNS = 4  # a descriptor ends with its speed, x and y in the square, and y in the frame
 
 SLICE_SECONDS = 0.16  # the time that one layer of cells covers
 SLICES_A_BLOCK = 3
 LOOK_BACK, LOOK_AHEAD = 1.2, 0.4  # seconds of motion that place the square
+FOCUS_SECONDS = 0.5  # of motion that say which knot of it is the main one
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Dense:
     keep_direction: bool = False
     follow: bool = True
     steady: bool = True
-    revision: int = 2
+    revision: int = 3
 
     @property
     def sampling(self) -> Sampling:
@@ -40,7 +41,7 @@ class Dense:
     @property
     def reach(self) -> float:
         """The square looks back from the first frame of a block."""
-        return LOOK_BACK + SLICE_SECONDS * SLICES_A_BLOCK
+        return FOCUS_SECONDS + LOOK_BACK + SLICE_SECONDS * SLICES_A_BLOCK
 
     def describe(self, frames: Iterable[Frame]) -> Iterator[Description]:
         """One description for each slice of time."""

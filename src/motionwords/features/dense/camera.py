@@ -25,7 +25,7 @@ _LEAST_CHANGE, _CHANGE_NOISE, _HALF_CHANGE = f32(1), f32(2), f32(4)
 def fit_camera(field: Plane, trust: Plane) -> Plane:
     """The affine motion that most of the field agrees with, by reweighted least squares."""
     _, height, width = field.shape
-    xs = np.arange(width).astype(f32) - f32((width - 1) / 2)
+    centre = f32((width - 1) / 2)
     motion = np.zeros((2, 3), f32)
     for tolerance in _TOLERANCES:
         squared = f32(tolerance * tolerance)
@@ -36,7 +36,7 @@ def fit_camera(field: Plane, trust: Plane) -> Plane:
             base_x, base_y = motion[0, 0] + motion[0, 2] * y, motion[1, 0] + motion[1, 2] * y
             total = by_x = by_xx = of_dx = of_dx_x = of_dy = of_dy_x = f32(0)
             for i in range(width):
-                x = xs[i]
+                x = f32(np.int32(i)) - centre
                 miss_x = dx[i] - base_x - motion[0, 1] * x
                 miss_y = dy[i] - base_y - motion[1, 1] * x
                 fit = squared / (squared + miss_x * miss_x + miss_y * miss_y)

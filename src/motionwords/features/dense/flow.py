@@ -4,6 +4,8 @@ A field has shape (2, height / 2, width / 2): one (dx, dy), in pixels, for each 
 Loops run over flattened arrays, since a row of so small a picture would not fill the vector unit.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from motionwords.compiling import kernel
@@ -14,26 +16,38 @@ f32, index = np.float32, np.uint64  # an unsigned index needs no test for wrappi
 STIFFNESS = f32(4)  # squared grey levels a pixel; fainter texture keeps the coarser estimate
 
 
+class Flow(NamedTuple):
+    """A `field`; the `trust` in each vector, from 0 to 1; and `products`, as `block_products`."""
+
+    field: Plane
+    trust: Plane
+    products: Plane
+
+
+def optical_flow(before: Pyramid, after: Pyramid) -> Flow:
+    """The flow from `before` to `after`."""
+    return Flow(*_coarse_to_fine(before, after))
+
+
 @kernel
-def optical_flow(before: Pyramid, after: Pyramid) -> tuple[Plane, Plane]:
-    """The field from `before` to `after`, and how far each vector can be trusted, 0 to 1."""
+def _coarse_to_fine(before: Pyramid, after: Pyramid) -> tuple[Plane, Plane, Plane]:
     height, width = before[2].shape
     field = np.zeros((2, height // 2, width // 2), f32)
-    trust = refine(before[2], after[2], field)
-    for level in (2, 1, 0):
+    for level in (2, 2, 1, 0):
         field = field if level == 2 else double(field)
-        trust = refine(before[level], after[level], field)
-    return field, trust
+        products = block_products(before[level], warp(after[level], field))
+        trust = refine(products, field)
+    return field, trust, products
 
 
 @kernel
-def refine(before: Plane, after: Plane, field: Plane) -> Plane:
+def refine(products: Plane, field: Plane) -> Plane:
     """Improve `field` in place by one least-squares step, and return the trust in it.
 
     With gradient g, remaining difference d and present vector f, the new vector solves
     Σ (g gᵀ + stiffness) f' = Σ (g gᵀ + stiffness) f - g d over a window of 3 x 3 blocks.
     """
-    sums = _block_products(before, warp(after, field))
+    sums = products.copy()
     xx, xy, yy = sums[0].ravel(), sums[1].ravel(), sums[2].ravel()
     pull_x, pull_y = sums[3].ravel(), sums[4].ravel()
     dx, dy = field[0].ravel(), field[1].ravel()
@@ -59,22 +73,25 @@ def warp(picture: Plane, field: Plane) -> Plane:
     """Fetch each 2 x 2 block from where its vector points, bilinearly, stopping at the edges."""
     height, width = picture.shape
     pixels, warped = picture.ravel(), np.empty_like(picture)
-    one, two, line = index(1), index(2), index(width)
+    middle, bottom, one, two = pixels[width:], pixels[2 * width :], index(1), index(2)
+    corners = np.empty(width // 2, np.uint32)
+    acrosses, downs = np.empty(width // 2, f32), np.empty(width // 2, f32)
     for y in range(height // 2):
         upper, lower, dx, dy = warped[2 * y], warped[2 * y + 1], field[0, y], field[1, y]
-        for x in range(width // 2):
-            to_x = min(max(f32(2 * x) + dx[x], f32(0)), f32(width - 2))
+        for x in range(width // 2):  # apart from the look-ups, so that it is vectorised
+            to_x = min(max(f32(np.int32(2 * x)) + dx[x], f32(0)), f32(width - 2))
             to_y = min(max(f32(2 * y) + dy[x], f32(0)), f32(height - 2))
-            column, row = min(int(to_x), width - 3), min(int(to_y), height - 3)
-            across, down = to_x - f32(column), to_y - f32(row)
-            top = index(row * width + column)
-            middle, bottom = top + line, top + line + line
-            a = _mix(pixels[top], pixels[middle], down)
-            b = _mix(pixels[top + one], pixels[middle + one], down)
-            c = _mix(pixels[top + two], pixels[middle + two], down)
-            d = _mix(pixels[middle], pixels[bottom], down)
-            e = _mix(pixels[middle + one], pixels[bottom + one], down)
-            f = _mix(pixels[middle + two], pixels[bottom + two], down)
+            column, row = min(np.floor(to_x), f32(width - 3)), min(np.floor(to_y), f32(height - 3))
+            corners[x] = np.int32(row * f32(width) + column)
+            acrosses[x], downs[x] = to_x - column, to_y - row
+        for x in range(width // 2):
+            at, across, down = index(corners[x]), acrosses[x], downs[x]
+            a = _mix(pixels[at], middle[at], down)
+            b = _mix(pixels[at + one], middle[at + one], down)
+            c = _mix(pixels[at + two], middle[at + two], down)
+            d = _mix(middle[at], bottom[at], down)
+            e = _mix(middle[at + one], bottom[at + one], down)
+            f = _mix(middle[at + two], bottom[at + two], down)
             upper[2 * x], upper[2 * x + 1] = _mix(a, b, across), _mix(b, c, across)
             lower[2 * x], lower[2 * x + 1] = _mix(d, e, across), _mix(e, f, across)
     return warped
@@ -108,42 +125,34 @@ def _mix(first: np.float32, second: np.float32, share: np.float32) -> np.float32
 
 
 @kernel
-def _block_products(before: Plane, after: Plane) -> Plane:
-    """Each block's mean gx², gx gy, gy², gx d and gy d. Those on the edge are not meaningful."""
+def block_products(before: Plane, after: Plane) -> Plane:
+    """Each block's mean gx², gx gy, gy², gx d and gy d: (5, height / 2, width / 2).
+
+    g is the gradient of the two pictures' mean, and d their difference. Edges repeat inner blocks.
+    """
     height, width = before.shape
-    first, second = before.ravel(), after.ravel()
-    size = height * width
+    size, first, second = height * width, before.ravel(), after.ravel()
     both, change = np.empty(size, f32), np.empty(size, f32)
     for i in range(size):
         both[i], change[i] = f32(0.25) * (first[i] + second[i]), second[i] - first[i]
-    gx, gy = np.empty(size, f32), np.empty(size, f32)
-    inner_x, inner_y, left, right, below = (
-        gx[width:],
-        gy[width:],
-        both[width - 1 :],
-        both[width + 1 :],
-        both[2 * width :],
-    )
+    gx, gy = np.zeros(size, f32), np.zeros(size, f32)
+    inner_x, inner_y = gx[width:], gy[width:]
+    left, right, below = both[width - 1 :], both[width + 1 :], both[2 * width :]
     for i in range(size - 2 * width):
         inner_x[i], inner_y[i] = right[i] - left[i], below[i] - both[i]
-    for edge in (gx[:width], gy[:width], gx[size - width :], gy[size - width :]):
-        edge[:] = 0
 
-    products = np.empty((5, height // 2, width // 2), f32)
-    pairs = np.empty(size // 2, f32)
-    for plane, (one, other) in enumerate(
-        ((gx, gx), (gx, gy), (gy, gy), (gx, change), (gy, change))
-    ):
+    products, pairs = np.empty((5, height // 2, width // 2), f32), np.empty(size // 2, f32)
+    factors = (gx, gx), (gx, gy), (gy, gy), (gx, change), (gy, change)
+    for plane in range(5):
+        one, other = factors[plane]
         for i in range(size // 2):
             pairs[i] = one[2 * i] * other[2 * i] + one[2 * i + 1] * other[2 * i + 1]
         for y in range(height // 2):
-            upper, lower, out = (
-                pairs[y * width :],
-                pairs[y * width + width // 2 :],
-                products[plane, y],
-            )
+            upper, lower = pairs[y * width :], pairs[y * width + width // 2 :]
+            out = products[plane, y]
             for x in range(width // 2):
                 out[x] = f32(0.25) * (upper[x] + lower[x])
+    _repeat_edges(products)
     return products
 
 

@@ -4,11 +4,13 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
 from motionwords.features.dense import (
     CHANNELS,
+    FOCUS_SECONDS,
     LOOK_AHEAD,
     LOOK_BACK,
     N_PLACE_COLUMNS,
@@ -18,15 +20,25 @@ from motionwords.features.dense import (
 )
 from motionwords.features.dense.blocks import BLOCK, describe_blocks, merge_cells
 from motionwords.features.dense.camera import affine_field
-from motionwords.features.dense.cells import N_BINS, N_CELLS, SIDE, add_step
+from motionwords.features.dense.cells import N_BINS, N_CELLS, POINTS, SIDE, add_step
 from motionwords.features.dense.flow import optical_flow
 from motionwords.features.dense.scaling import Plane, pyramid_of
-from motionwords.features.dense.square import DX, DY, TIME, Square, measure, place_square
+from motionwords.features.dense.square import (
+    DX,
+    DY,
+    N_MOMENTS,
+    TIME,
+    Square,
+    focus_on_the_main_knot,
+    measure,
+    place_square,
+)
 from motionwords.features.dense.steps import STEP_SECONDS, Step
 from motionwords.features.descriptors import Description, Descriptors
 from motionwords.records import Box
 
 _WIDTH = SLICES_A_BLOCK * BLOCK * BLOCK * N_BINS + N_PLACE_COLUMNS
+_VOTES_SHAPE = len(CHANNELS), N_CELLS, N_CELLS, N_BINS
 _NOTHING = dict.fromkeys(
     CHANNELS, Descriptors(np.empty((0, _WIDTH), np.uint8), np.empty((0, 4), np.float32))
 )
@@ -34,15 +46,16 @@ _NOTHING = dict.fromkeys(
 
 @dataclass
 class _Slice:
-    """The votes of the steps in one slice of time. `place` is its square, as in `Descriptors`."""
+    """The summed votes of the steps in one slice of time, up to `time`.
+
+    `square` is the last one's centre, half width and half height, in fractions of the frame.
+    """
 
     number: int
-    place: tuple[float, float, float, float] = (0, 0, 0, 0)
-    aspect: float = 1.0
+    time: float = 0.0
+    square: tuple[float, float, float, float] | None = None
     n_steps: int = 0
-    votes: Plane = field(
-        default_factory=lambda: np.zeros((len(CHANNELS), N_CELLS, N_CELLS, N_BINS), np.float32)
-    )
+    votes: Plane = field(default_factory=lambda: np.zeros(_VOTES_SHAPE, np.float32))
 
 
 class Follower:
@@ -54,14 +67,20 @@ class Follower:
     def __init__(self, settings: Dense) -> None:
         self._settings = settings
         self._waiting: deque[tuple[Step, float, float]] = deque()
-        self._history = np.empty((0, 8))
+        self._history = np.empty((0, N_MOMENTS))
+        self._recent: deque[Step] = deque()
         self._slices: deque[_Slice] = deque(maxlen=SLICES_A_BLOCK)
 
     def push(self, step: Step) -> list[Description]:
         """Take the next step."""
         ready = self.finish() if step.fresh else []
         height, width = step.before.shape
-        moments = measure(step.time, step.activity, step.field, width, height)
+        self._recent.append(step)
+        while step.time - self._recent[0].time > FOCUS_SECONDS:
+            self._recent.popleft()
+        lately = reduce(np.add, (own.activity for own in self._recent))
+        activity = focus_on_the_main_knot(step.activity, lately)
+        moments = measure(step.time, activity, step.field, width, height)
         oldest = (self._waiting[0][0] if self._waiting else step).time - LOOK_BACK
         first = self._history[:, TIME].searchsorted(oldest)
         self._history = np.concatenate([self._history[first:], moments[None]])
@@ -78,6 +97,7 @@ class Follower:
         if self._slices:
             ready.append(self._describe())
         self._slices.clear()
+        self._recent.clear()
         self._history = self._history[:0]
         return ready
 
@@ -88,40 +108,30 @@ class Follower:
                 yield self._describe()
             self._slices.append(_Slice(number))
         current = self._slices[-1]
-        current.n_steps += 1
+        current.time, current.n_steps = step.time, current.n_steps + 1
         height, width = step.before.shape
-        square = Square(
-            *place_square(self._history, step.time, LOOK_BACK, LOOK_AHEAD, width, height)
-        )
-        if not square.radius:
-            current.place = (step.time, *current.place[1:])
-            return
-        if not self._settings.follow:
-            square = Square(width / 2, height / 2, math.sqrt(width * height) / 2)
-        current.place = step.time, square.x / width, square.y / height, square.radius / height
-        current.aspect = width / height
-        _add_votes(current.votes, step, square, dx, dy)
+        x, y, radius = place_square(self._history, step.time, LOOK_BACK, LOOK_AHEAD, width, height)
+        if radius:
+            if not self._settings.follow:
+                x, y, radius = width / 2, height / 2, math.sqrt(width * height) / 2
+            current.square = x / width, y / height, radius / width, radius / height
+            _add_votes(current.votes, step, Square(x, y, radius), dx, dy)
 
     def _describe(self) -> Description:
         slices = list(self._slices)
-        seen = [own for own in slices if own.place[3]]
-        if not seen:
+        squares = [own.square for own in slices if own.square]
+        if not squares:
             return _NOTHING
-        time = slices[len(slices) // 2].place[0]
-        _, x, y, radius = seen[len(seen) // 2].place
+        where = slices[len(slices) // 2].time, *squares[len(squares) // 2]
         slices += slices[-1:] * (SLICES_A_BLOCK - len(slices))  # a very short clip
-        fine = np.stack([own.votes / own.n_steps for own in slices])
-        values, places = [], []
-        for votes in (fine, merge_cells(fine)):
-            described, centres = describe_blocks(votes, self._settings.keep_direction)
-            place = np.empty((len(centres), 4), np.float32)
-            place[:] = time, x, y, radius * BLOCK / votes.shape[2]
-            place[:, 1:3] += centres * (2 * radius / seen[0].aspect, 2 * radius)
-            values.append(described)
-            places.append(place)
-        all_places = np.concatenate(places)
-        by_channel = zip(CHANNELS, np.concatenate(values, axis=1), strict=True)
-        return {name: Descriptors(own, all_places) for name, own in by_channel}
+        fine = np.empty((SLICES_A_BLOCK, *_VOTES_SHAPE), np.float32)
+        for own, mean in zip(slices, fine, strict=True):
+            np.multiply(own.votes, 1 / own.n_steps, out=mean)
+        small = describe_blocks(fine, where, self._settings.keep_direction)
+        large = describe_blocks(merge_cells(fine), where, self._settings.keep_direction)
+        values = np.concatenate([small[0], large[0]], axis=1)
+        places = np.concatenate([small[1], large[1]])
+        return {name: Descriptors(own, places) for name, own in zip(CHANNELS, values, strict=True)}
 
 
 def _add_votes(votes: Plane, step: Step, square: Square, dx: float, dy: float) -> None:
@@ -139,8 +149,8 @@ def _add_votes(votes: Plane, step: Step, square: Square, dx: float, dy: float) -
         step.before, Box(x - radius, y - radius, x + radius, y + radius), SIDE, SIDE
     )
     moved = Box(to_x - radius, to_y - radius, to_x + radius, to_y + radius)
-    flow, trust = optical_flow(before, pyramid_of(step.after, moved, SIDE, SIDE))
+    flow = optical_flow(before, pyramid_of(step.after, moved, SIDE, SIDE))
     scale = SIDE / (2 * radius)
     own = np.array([(dx * scale, -zoom_x, -turn_x), (dy * scale, -turn_y, -zoom_y)], np.float32)
-    carried = affine_field(own, SIDE // 2, SIDE // 2)
-    add_step(votes, before[0], flow, trust, carried, STEP_SECONDS / step.seconds)
+    carried = affine_field(own, POINTS, POINTS)
+    add_step(votes, *flow, carried, STEP_SECONDS / step.seconds)

@@ -20,6 +20,7 @@ from motionwords.video.frames import Frame, Image
 STEP_SECONDS = 0.08  # speeds are in pixels for a step of this length, whatever the frame rate
 
 _THUMBNAIL_PIXELS = 96 * 72
+_LEAST_SWEEP = 0.05  # pixels
 _NO_MOTION = np.zeros((2, 3), np.float32)
 _CUT_CHANGE, _CUT_CORRELATION = 10.0, 0.5
 
@@ -56,22 +57,39 @@ def steps_between(frames: Iterable[Frame], *, steady: bool = True) -> Iterator[S
             fresh = True
             continue
         time, grey, before = earlier
-        field, trust = optical_flow(before, thumbnail)
-        camera, steadied = _NO_MOTION, thumbnail[0]
-        if steady:
-            fitted = fit_camera(field, trust)
-            sweep = affine_field(fitted, *trust.shape)
-            warped = warp(thumbnail[0], sweep)
-            if explains_the_view(before[0], thumbnail[0], warped):
-                camera, steadied = fitted, warped
-                field -= sweep
+        field, trust, _ = optical_flow(before, thumbnail)
+        camera = fit_camera(field, trust) if steady else _NO_MOTION
+        camera, steadied = _take_out(camera, before[0], thumbnail[0], field)
         seconds = frame.time - time
         activity, change = find_activity(before[0], steadied, field, trust, STEP_SECONDS / seconds)
+        if camera is not _NO_MOTION:
+            _blank_edges(activity, camera)
         if change > _CUT_CHANGE and not _correlated(before[0], steadied):
             fresh = True
             continue
         yield Step(time, seconds, grey, frame.grey, camera, field, activity, fresh)
         fresh = False
+
+
+def _take_out(camera: Plane, before: Plane, after: Plane, field: Plane) -> tuple[Plane, Plane]:
+    """If the camera truly moved so, take that out of `field`. Returns it, and `after` without it."""
+    _, rows, columns = field.shape
+    if (
+        max(abs(a) + abs(b) * columns / 2 + abs(c) * rows / 2 for a, b, c in camera.tolist())
+        > _LEAST_SWEEP
+    ):
+        sweep = affine_field(camera, rows, columns)
+        steadied = warp(after, sweep)
+        if explains_the_view(before, after, steadied):
+            field -= sweep
+            return camera, steadied
+    return _NO_MOTION, after
+
+
+def _blank_edges(activity: Plane, camera: Plane) -> None:
+    """What a moving camera brings in and out of view cannot be matched, and is no actor."""
+    across, down = (1 + math.ceil(abs(shift) / 2) for shift in camera[:, 0].tolist())
+    activity[:down] = activity[-down:] = activity[:, :across] = activity[:, -across:] = 0
 
 
 def _thumbnail_size(width: int, height: int) -> tuple[int, int]:
