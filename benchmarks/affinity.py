@@ -5,7 +5,7 @@
 `exact` targets 10 times the speed from 3,000 points, half the memory and an adjusted Rand index
 of 0.95. `large` clusters 100,000 descriptors, which must fit in 4 GiB. `cost` compares the two
 forms on the published hoirm pipeline, leaving one Weizmann person out. Memory is resident
-memory, read from Linux's /proc.
+memory, read from Linux's /proc. `large` and `cost` take a minute or two each.
 """
 
 import argparse
@@ -92,9 +92,16 @@ def exact() -> None:
 
 def large() -> None:
     points = sample(descriptors(Sift(adaptive=False, mirrored=True), "sift"), 100_000)
-    labels, seconds, _ = measure(AffinityPropagation(n_neighbors=100, **STEADY), points)
-    row = [len(points), labels.max() + 1, f"{seconds:.0f}", f"{resident_mib('VmHWM'):.0f}"]
-    print_table(["SIFT descriptors", "clusters", "seconds", "MiB, whole process"], [row])
+    estimator = AffinityPropagation(n_neighbors=100, **STEADY)
+    labels, seconds, _ = measure(estimator, points)
+    row = [
+        len(points),
+        labels.max() + 1,
+        estimator.n_iter_,
+        round(seconds),
+        round(resident_mib("VmHWM")),
+    ]
+    print_table(["SIFT descriptors", "clusters", "rounds", "seconds", "MiB, whole process"], [row])
 
 
 def cost() -> None:

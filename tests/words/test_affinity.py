@@ -103,13 +103,18 @@ def test_the_sparse_form_finds_the_same_clusters_in_less_room():
     assert fitted.affinity_matrix_.nnz == 600 * 41
 
 
+@pytest.mark.filterwarnings("ignore:Affinity propagation did not converge")
 def test_damping_rises_only_when_the_messages_oscillate():
     points, truth = make_blobs(600, 16, centers=4, random_state=0)
-    with pytest.warns(ConvergenceWarning):
-        AffinityPropagation(adaptive_damping=False, random_state=0).fit(points)
-    adapted = AffinityPropagation(random_state=0).fit(points)
-    assert adapted.damping_ > 0.5
-    assert adjusted_rand_score(adapted.labels_, truth) == 1
+    fixed_rounds = []
+    for seed in range(5):  # oscillation is chaotic, and now and then ends by itself
+        fixed = AffinityPropagation(adaptive_damping=False, random_state=seed).fit(points)
+        fixed_rounds.append(fixed.n_iter_)
+        adapted = AffinityPropagation(random_state=seed).fit(points)
+        assert adapted.damping_ > fixed.damping_ == 0.5
+        assert adapted.n_iter_ < adapted.max_iter
+        assert adjusted_rand_score(adapted.labels_, truth) == 1
+    assert max(fixed_rounds) == fixed.max_iter
     assert AffinityPropagation(random_state=0).fit(blobs(60)[0]).damping_ == 0.5
 
 
