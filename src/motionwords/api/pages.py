@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from motionwords.api.boxes import read_beside
 from motionwords.errors import LabelError, SettingError
 from motionwords.extraction import Compute, Extraction
-from motionwords.labels import ReadOptions, read_dataset
 from motionwords.model.examples import warn
 from motionwords.records import Span, Timeline
 
@@ -21,11 +21,11 @@ def is_page(output: Path | None) -> bool:
 
 def read_truths(files: Sequence[Path], videos: Sequence[Path], output: Path | None) -> Truths:
     """The labelled spans of each video that the files name, by its path as given."""
-    if not files:
+    if not files or not videos:
         return {}
     if not is_page(output):
         raise SettingError("True spans are shown on a page. Add -o FILE.html, or drop --truth.")
-    dataset = read_dataset(files, ReadOptions())
+    dataset = read_beside(files, videos)
     for text in dataset.warnings:
         warn(text)
     spans = defaultdict(list)
@@ -36,7 +36,7 @@ def read_truths(files: Sequence[Path], videos: Sequence[Path], output: Path | No
             )
     labelled = {*spans, *(own.path.resolve() for own in dataset.recordings)}
     truths = {video: spans[video.resolve()] for video in videos if video.resolve() in labelled}
-    if videos and not truths:
+    if not truths:
         raise LabelError(f"{files[0]}: has no spans for {videos[0]}. Give that video's labels.")
     for video in videos:
         if video not in truths:

@@ -10,8 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
 
 from motionwords.files import atomic_path
+from motionwords.report.fonts import font_file_for
 from motionwords.report.heat import Heat
 from motionwords.report.page import clock
 from motionwords.video.frames import Frame, Image
@@ -61,16 +63,15 @@ def write_sheet(path: Path, heat: Heat, frames: Iterable[Frame], title: str, not
         panel = figure.add_subplot(grid[1 + row, column])
         panel.imshow(picture)
         panel.set_axis_off()
-        panel.text(8, 8, clock(time), va="top", color=_INK, bbox={"fc": _PAPER, "lw": 0})
+        panel.text(10, len(picture) - 12, clock(time), color=_INK, bbox={"fc": _PAPER, "lw": 0})
         chart.axvline(time, color=_INK, linewidth=0.8, linestyle=":")
     with atomic_path(path) as draft, _any_script():
         figure.savefig(draft, format="png", dpi=_DPI)
 
 
 def _strongest_moments(heat: Heat, frames: Iterable[Frame]) -> Iterator[tuple[float, Image]]:
-    parts = np.array_split(np.arange(len(heat.times)), min(_MOMENTS, len(heat.times)))
+    parts = np.array_split(np.arange(len(heat.times)), _MOMENTS)
     wanted = [heat.times[part[heat.curve[part].argmax()]] for part in parts]
-    wanted[0] = min(wanted[0], (heat.start + heat.end) / 2)  # a tiny clip may have no later frame
     for frame in frames:
         if wanted and frame.time >= wanted[0] - 0.04:
             wanted = [time for time in wanted[1:] if time > frame.time]
@@ -87,8 +88,9 @@ def _caption(
     figure: Figure, title: str, note: str, *, left: float, top: float, step: float, size: float
 ) -> None:
     for text, y, points in ((title, top, size), (note, top - step, 0.7 * size)):
+        font = Path(font_file_for(text) or findfont("DejaVu Sans"))
         # `parse_math` would read a label with two dollar signs as a formula.
-        figure.text(left, y, text, size=points, color=_INK, va="top", parse_math=False)
+        figure.text(left, y, text, font=font, size=points, color=_INK, va="top", parse_math=False)
 
 
 def _draw_curve(axes: Axes, heat: Heat) -> Axes:

@@ -17,6 +17,7 @@ from motionwords.words.arrays import Floats
 _ROWS = 48
 _AFTERGLOW = 1.5 * CELL_SECONDS  # how long before and after its time a mark shows
 _LEAST_CHANGE = 8  # grey levels; less may be noise
+_DIM = 105  # the mean grey level of a picture that a glow stands out from
 _OUTLINED = 0.5  # of full heat
 
 
@@ -42,9 +43,9 @@ class Heat:
 
     @cached_property
     def times(self) -> Floats:
-        """Evenly spaced moments, about a cell apart."""
+        """Evenly spaced moments, a cell apart or less, and eight at least."""
         count = math.ceil((self.end - self.start) / CELL_SECONDS)
-        return np.linspace(self.start, self.end, 2 * max(count, 1) + 1, dtype=np.float32)[1::2]
+        return np.linspace(self.start, self.end, 2 * max(count, 8) + 1, dtype=np.float32)[1::2]
 
     @cached_property
     def curve(self) -> Floats:
@@ -56,7 +57,8 @@ class Heat:
         heat = cv2.resize(self.at(time), picture.shape[1::-1], interpolation=cv2.INTER_CUBIC)
         heat = (heat / self._full_heat).clip(0, 1)
         colours = cv2.applyColorMap((110 + 135 * heat).astype(np.uint8), cv2.COLORMAP_INFERNO)
-        grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None] * np.float32(0.85)
+        grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None].astype(np.float32)
+        grey *= _DIM / max(grey.mean(), _DIM)
         opacity = (0.9 * heat).clip(0, 0.55)[..., None]
         lit = (grey + opacity * (colours[..., ::-1] - grey)).astype(np.uint8, order="C")
         hottest = (heat > _OUTLINED).astype(np.uint8)

@@ -78,7 +78,9 @@ class Player {
     this.seek(event.start);
     const lane = event.bar.closest(".lane").getBoundingClientRect();
     const view = this.lanes.getBoundingClientRect();
-    if (lane.top < view.top || lane.bottom > view.bottom) this.lanes.scrollTop += lane.top - view.top;
+    if (lane.top < view.top + lane.height / 2 || lane.bottom > view.bottom) {
+      this.lanes.scrollTop += lane.top - (view.top + view.bottom) / 2;
+    }
   }
 
   choose(event) {
@@ -168,4 +170,4 @@ document.addEventListener("keydown", (press) => {
   press.stopPropagation();
   KEYS[press.key](current);
 }, true);
-addEventListener("resize", () => players.forEach((player) => player.drawAxis()));
+addEventListener("resize", () => players.forEach((player) => player.zoomBy(1)));
