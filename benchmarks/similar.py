@@ -1,25 +1,22 @@
 """Search by example, for an action that the model never saw, among other people's clips.
 
-    python benchmarks/similar.py [LABEL_FILE] [--no-peer]
+    python benchmarks/similar.py [SET_OR_LABEL_FILE] [--no-peer]
 
 Every clip is a query once, with a model that was trained without its class. The targets on
 weizmann are a precision at 5 of 0.9, and a mean average precision above the peer's.
 """
 
 import argparse
-from pathlib import Path
 
 import numpy as np
+from common import labelled_set, print_header, print_row
 
 from motionwords.api import jobs
 from motionwords.extraction import Compute, Extraction
-from motionwords.labels import ReadOptions
 from motionwords.model.fitting import fit_model
 from motionwords.model.settings import Settings
 from motionwords.timeline.search import MARGIN, Query, merge_matches
 from motionwords.words.normalisation import unit_length
-
-WEIZMANN = Path(__file__).resolve().parents[2] / "shared" / "data" / "weizmann" / "clips.csv"
 
 
 def our_scores(extraction, examples):
@@ -33,17 +30,15 @@ def our_scores(extraction, examples):
     for label in {example.label for example in examples}:
         others = [example for example in examples if example.label != label]
         model = fit_model(extraction, settings, method, others)
-        windows = {}  # queries of about one length have the same
-        for row, piece in enumerate(pieces):
-            if examples[row].label != label:
-                continue
-            vector = model.encoder.vector(model.encoder.tally(piece.description))
-            query = Query.of(model, vector, piece.end)
-            if query.side not in windows:
-                windows[query.side] = [query.windows(own) for own in pieces]
-            for column, (directions, moves) in enumerate(windows[query.side]):
-                likeness = directions @ query.direction
-                matches = merge_matches(likeness, moves, query.side, pieces[column].end)
+        queries = {
+            row: Query.of(model, model.encoder.vector(model.encoder.tally(piece.description)))
+            for row, piece in enumerate(pieces)
+            if examples[row].label == label
+        }
+        for column, piece in enumerate(pieces):
+            directions, moves = queries[min(queries)].windows(piece)  # the same for all of them
+            for row, query in queries.items():
+                matches = merge_matches(directions @ query.direction, moves, piece.end)
                 scores[row, column] = max((score for *_, score in matches), default=0)
     return scores
 
@@ -74,18 +69,18 @@ def measure(scores, examples):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("labels", nargs="?", type=Path, default=WEIZMANN)
+    parser.add_argument("labels", nargs="?", default="weizmann")
     parser.add_argument("--no-peer", action="store_true")
     arguments = parser.parse_args()
-    labelled = jobs.read_labelled([arguments.labels], ReadOptions())
+    labelled = labelled_set(arguments.labels)
     with Extraction(Compute()) as extraction:
         examples = jobs.usable_examples(extraction, labelled, Settings().resolve(), seed=0)
         results = {"motionwords": our_scores(extraction, examples)}
     if not arguments.no_peer:
         results |= peer_scores(examples)
-    print("| | precision at 5 | mean average precision |\n|---|---|---|")
+    print_header("", "precision at 5", "mean average precision")
     for name, scores in results.items():
-        print("| {} | {:.3f} | {:.3f} |".format(name, *measure(scores, examples)))
+        print_row(name, *(f"{value:.3f}" for value in measure(scores, examples)))
 
 
 if __name__ == "__main__":

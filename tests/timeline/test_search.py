@@ -35,13 +35,12 @@ def without_squats(drawn_clips):
 
 @given(
     st.lists(st.tuples(st.floats(-1, 1), st.booleans()), min_size=1, max_size=120),
-    st.integers(2, 7),
     st.floats(0, 20),
 )
-def test_matches_are_apart_in_order_and_clear_of_the_query(ticks, side, start):
+def test_matches_are_apart_in_order_and_clear_of_the_query(ticks, start):
     scores, moves = map(np.array, zip(*ticks, strict=True))
     seconds, barred = len(ticks) * TICK, (start, start + 2)
-    matches = list(merge_matches(scores, moves, side, seconds, barred))
+    matches = list(merge_matches(scores, moves, seconds, barred))
     assert all(one[2] >= other[2] > 0 for one, other in pairwise(matches))
     assert all(0 <= first < last <= seconds + 1e-3 for first, last, _ in matches)
     for one, other in pairwise(sorted([barred, *matches])):
@@ -51,9 +50,9 @@ def test_matches_are_apart_in_order_and_clear_of_the_query(ticks, side, start):
 def test_a_plateau_is_one_match():
     scores = np.zeros(100)
     scores[20:41], scores[30], scores[70] = 0.75, 0.8, 0.5
-    assert list(merge_matches(scores, np.ones(100, bool), 2, 20)) == [
-        (3.6, 8.6, 0.8),
-        (13.6, 14.6, 0.5),
+    assert list(merge_matches(scores, np.ones(100, bool), 20)) == [
+        (3.4, 8.8, 0.8),
+        (13.4, 14.8, 0.5),
     ]
 
 

@@ -73,7 +73,7 @@ def search(
             warn(f"{name}: {text}")
         seconds[name] = described.seconds
         scores, moves = map(np.concatenate, zip(*described.results, strict=True))
-        found = merge_matches(scores, moves, query.side, seconds[name], _own_moment(example, name))
+        found = merge_matches(scores, moves, seconds[name], _own_moment(example, name))
         matches += [Match(name, *own) for own in found]
     return Search(sorted(matches, key=lambda match: -match.score)[:top], seconds, errors)
 
@@ -90,7 +90,7 @@ def _read_query(extraction: Extraction, model: Model, example: Source) -> Query:
         raise VideoError(
             f"{name_of(example)}: shows no motion to look for. Choose another clip or other times."
         )
-    return Query.of(model, model.encoder.vector(tally), tallied.seconds)
+    return Query.of(model, model.encoder.vector(tally))
 
 
 def _each_once(videos: Iterable[str]) -> Sequence[str]:

@@ -15,8 +15,8 @@ from motionwords.timeline.windows import TICK, windows_of
 from motionwords.words.arrays import Floats
 from motionwords.words.normalisation import unit_length
 
-_LEAST_SIDE, _MOST_SIDE = 2, 7  # ticks on each side of a window's middle
-MARGIN = _MOST_SIDE * TICK  # the same for every query, so that searches share the cache
+_SIDE_TICKS = 3  # longer windows blur a match's ends, and shorter ones rank worse
+MARGIN = _SIDE_TICKS * TICK
 
 _LONGEST_CLIP = 6.0  # seconds; a video this short holds one match at most
 _SHARE_OF_PEAK = 0.85  # a neighbouring window that scores this well is the same match
@@ -26,7 +26,7 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Query:
-    """A clip vector to look for, with windows of about its clip's length.
+    """A clip vector to look for.
 
     Likeness is a cosine. It needs no class of the model's, only its words. The direction that
     all the training clips have in `common` says nothing of the action, and is left out.
@@ -35,17 +35,15 @@ class Query:
     encoder: Encoder
     common: Floats
     direction: Floats
-    side: int
 
     @classmethod
-    def of(cls, model: Model, vector: Floats, seconds: float) -> Self:
+    def of(cls, model: Model, vector: Floats) -> Self:
         common = unit_length(model.classifier.prototypes.mean(axis=0))
-        side = min(max(round((seconds / TICK - 1) / 2), _LEAST_SIDE), _MOST_SIDE)
-        return cls(model.encoder, common, _apart_from(common, vector), side)
+        return cls(model.encoder, common, _apart_from(common, vector))
 
     def windows(self, piece: Piece) -> tuple[Floats, Flags]:
         """For each tick of a piece with the `MARGIN`: its window's direction, and if it moves."""
-        windows = list(windows_of(self.encoder, piece, self.side))
+        windows = list(windows_of(self.encoder, piece, _SIDE_TICKS))
         directions = [_apart_from(self.common, self.encoder.vector(own.tally)) for own in windows]
         moves = np.array([own.moves for own in windows], bool)
         return np.reshape(directions, (len(windows), len(self.common))), moves
@@ -59,7 +57,6 @@ class Query:
 def merge_matches(
     scores: Floats,
     moves: Flags,
-    side: int,
     seconds: float,
     barred: tuple[float, float] | None = None,
 ) -> Iterator[tuple[float, float, float]]:
@@ -68,7 +65,7 @@ def merge_matches(
     No two overlap, and none overlaps the stretch that is `barred`. A window with no motion, or
     no likeness at all, is no match.
     """
-    side = min(side, (len(moves) - 1) // 2)
+    side = min(_SIDE_TICKS, (len(moves) - 1) // 2)
     width = 2 * side + 1
     # From here on, a window is known by its first tick, and lies wholly inside the video.
     scores = scores[side : len(moves) - side].copy()
