@@ -30,7 +30,7 @@ def test_a_few_equal_points_still_give_a_usable_vocabulary(name):
     points = np.ones((3, 4), np.float32)
     vocabulary = CLUSTERINGS[name](points, 10, 0)
     assert 1 <= len(vocabulary) <= 3
-    assert np.isfinite(vocabulary.moments(points + 1)).all()
+    assert np.isfinite(vocabulary.moments(points + 1, points[:, 0])).all()
 
 
 def test_the_projection_is_whitened_pca_with_the_last_columns_kept():

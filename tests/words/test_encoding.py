@@ -56,3 +56,11 @@ def test_tallies_add_up_over_any_division(name, cut, seed):
 def test_no_points_give_zeros_and_far_points_stay_finite(name):
     assert not ENCODINGS[name](WORDS, POINTS[:0]).any()
     assert np.isfinite(ENCODINGS[name](WORDS, 1e4 * POINTS)).all()
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_a_point_that_counts_twice_is_two_points(name):
+    tally = ENCODINGS[name].tally
+    assert_allclose(
+        tally(WORDS, POINTS, np.float32([2, 0, 1])), tally(WORDS, POINTS[[0, 0, 2]]), atol=1e-6
+    )

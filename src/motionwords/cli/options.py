@@ -116,7 +116,9 @@ def method_options(
     keep_direction: Annotated[
         bool, _learning("--keep-direction", help="Tell an action from its mirror image.")
     ] = False,
-    vocabulary: Annotated[str | None, _learning(help="gmm, kmeans or affinity.")] = None,
+    vocabulary: Annotated[
+        str | None, _learning(help="gmm, kmeans, affinity or fine-affinity.")
+    ] = None,
     words: Annotated[int | None, _learning(help="The size of each vocabulary.")] = None,
     encoding: Annotated[str | None, _learning(help="fisher, vlad, counts or binary.")] = None,
     normalize: Annotated[

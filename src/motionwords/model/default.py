@@ -11,11 +11,16 @@ from motionwords.model.method import Channel, Method
 
 def dense(*, tuned: bool = False, keep_direction: bool = False) -> Method:
     """A Fisher vector for each kind of histogram. It has one set of settings, `tuned` or not."""
-    weight = len(CHANNELS) ** -0.5
-    channels = tuple(
-        Channel(name, words=32, components=48, kept=N_PLACE_COLUMNS, weight=weight)
-        for name in CHANNELS
+    recipe = Channel(
+        "",
+        words=48,
+        components=48,
+        kept=N_PLACE_COLUMNS,
+        emphasis=0.5,  # the quick moments of a clip say the most
+        weight=len(CHANNELS) ** -0.5,
+        sample=16_000,
     )
+    channels = tuple(replace(recipe, name=name) for name in CHANNELS)
     return Method("dense", Dense(keep_direction), channels, c=30.0)
 
 

@@ -54,11 +54,16 @@ class ChannelEncoder:
 
     def tally(self, values: NDArray[Any]) -> Floats:
         """The word statistics of these descriptors."""
-        tally = ENCODINGS[self.channel.encoding].tally
-        total = tally(self.vocabulary, self.points(values[:_ROWS_AT_ONCE]))
+        total = self._tally(values[:_ROWS_AT_ONCE])
         for first in range(_ROWS_AT_ONCE, len(values), _ROWS_AT_ONCE):
-            total += tally(self.vocabulary, self.points(values[first : first + _ROWS_AT_ONCE]))
+            total += self._tally(values[first : first + _ROWS_AT_ONCE])
         return total
+
+    def _tally(self, values: NDArray[Any]) -> Floats:
+        channel, points, counts = self.channel, self.points(values), None
+        if channel.emphasis:
+            counts = np.exp(channel.emphasis * points[:, -channel.kept].clip(-3, 3))
+        return ENCODINGS[channel.encoding].tally(self.vocabulary, points, counts)
 
     def finish(self, tally: Floats) -> Floats:
         """The encoding of a tally, not yet normalised."""

@@ -19,6 +19,8 @@ class Channel:
     About `sample` descriptors from the training clips teach a projection to `components` values
     (None: no projection; the last `kept` columns bypass it) and a vocabulary of `words` (None:
     the clustering's own choice). The encoded, normalised vector is multiplied by `weight`.
+
+    A descriptor counts exp(`emphasis` z) times, where z is its first kept column, standardised.
     """
 
     name: str
@@ -26,6 +28,7 @@ class Channel:
     words: int | None = None
     components: int | None = None
     kept: int = 0
+    emphasis: float = 0.0
     encoding: str = "fisher"
     normalisation: str = "power+l2"
     weight: float = 1.0

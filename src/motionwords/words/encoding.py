@@ -17,21 +17,26 @@ from motionwords.words.vocabulary import Vocabulary, split_moments, sum_by_word
 class Encoding:
     """A tally has a row a word, and its first column counts that word's points."""
 
-    tally: Callable[[Vocabulary, Floats], Floats]
+    _tally: Callable[[Vocabulary, Floats, Floats], Floats]
     finish: Callable[[Vocabulary, Floats], Floats]
+
+    def tally(self, vocabulary: Vocabulary, points: Floats, counts: Floats | None = None) -> Floats:
+        """The statistics of `points`, each counted once or as often as `counts` says."""
+        counts = np.ones(len(points), np.float32) if counts is None else counts
+        return self._tally(vocabulary, points, counts)
 
     def __call__(self, vocabulary: Vocabulary, points: Floats) -> Floats:
         """The vector of `points`, which have shape (n, width). No points give zeros."""
         return self.finish(vocabulary, self.tally(vocabulary, points))
 
 
-def _count_words(vocabulary: Vocabulary, points: Floats) -> Floats:
-    counts = np.bincount(vocabulary.nearest(points), minlength=len(vocabulary))
-    return counts.astype(np.float32)[:, None]
+def _count_words(vocabulary: Vocabulary, points: Floats, counts: Floats) -> Floats:
+    by_word = np.bincount(vocabulary.nearest(points), counts, len(vocabulary))
+    return by_word.astype(np.float32)[:, None]
 
 
-def _sum_points(vocabulary: Vocabulary, points: Floats) -> Floats:
-    counted = np.column_stack([np.ones(len(points), np.float32), points])
+def _sum_points(vocabulary: Vocabulary, points: Floats, counts: Floats) -> Floats:
+    counted = np.column_stack([counts, points * counts[:, None]])
     return sum_by_word(counted, vocabulary.nearest(points), len(vocabulary))
 
 
@@ -66,7 +71,7 @@ def _average(_: Vocabulary, tally: Floats) -> Floats:
 
 
 def _total(tally: Floats) -> float:
-    return max(float(tally[:, 0].sum()), 1.0)
+    return float(tally[:, 0].sum()) or 1.0
 
 
 ENCODINGS = {

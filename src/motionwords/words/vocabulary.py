@@ -35,10 +35,10 @@ class Vocabulary:
         shares /= shares.sum(axis=0)
         return shares
 
-    def moments(self, points: Floats) -> Floats:
-        """Each word's sums of 1, x and x², weighted by its shares: (words, 1 + 2 width)."""
+    def moments(self, points: Floats, counts: Floats) -> Floats:
+        """Each word's sums of 1, x and x², by its shares and their `counts`: (words, 1 + 2 width)."""
         powers = powers_of(points)
-        return self.posteriors(powers) @ powers
+        return (self.posteriors(powers) * counts) @ powers
 
     @cached_property
     def _log_density(self) -> Floats:
@@ -55,7 +55,11 @@ class Vocabulary:
 
 def powers_of(points: Floats) -> Floats:
     """Each point's 1, x and x² side by side: shape (n, 1 + 2 width)."""
-    return np.hstack([np.ones((len(points), 1), np.float32), points, np.square(points)])
+    width = points.shape[1]
+    powers = np.ones((len(points), 1 + 2 * width), np.float32)
+    powers[:, 1 : 1 + width] = points
+    np.square(points, out=powers[:, 1 + width :])
+    return powers
 
 
 def split_moments(moments: Floats) -> tuple[Floats, Floats, Floats]:
