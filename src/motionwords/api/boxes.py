@@ -14,7 +14,7 @@ def read_boxes(files: Sequence[Path], videos: Sequence[Path]) -> dict[Path, tupl
     """Each video's sightings, by its path as given. A video that the files leave out has none."""
     if not files:
         return {}
-    dataset = _read(files, videos)
+    dataset = read_beside(files, videos)
     for text in dataset.warnings:
         warn(text)
     known = {os.path.realpath(path): own for path, own in dataset.sightings.items()}
@@ -30,7 +30,7 @@ def read_boxes(files: Sequence[Path], videos: Sequence[Path]) -> dict[Path, tupl
     return boxes
 
 
-def _read(files: Sequence[Path], videos: Sequence[Path]) -> Dataset:
+def read_beside(files: Sequence[Path], videos: Sequence[Path]) -> Dataset:
     """The videos that the files name are looked for beside those given, then beside the files."""
     only = videos[0].absolute() if len(files) == len(videos) == 1 else None
     try:

@@ -1,5 +1,6 @@
-"""A tiny picture of each frame, beside any other descriptors. It shows what does not move."""
+"""Tiny pictures of the view, beside any other descriptors. They show what does not move."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from motionwords.records import Box
 from motionwords.video.frames import Frame, Sampling
 
 GLIMPSE = "glimpse"
+GLIMPSE_SECONDS = 0.2
 ROWS, COLUMNS = 24, 32
 
 _DARK, _FLAT = 2.0, 0.5  # keep noise small in a black picture, and in one of a single grey
@@ -18,7 +20,7 @@ _DARK, _FLAT = 2.0, 0.5  # keep noise small in a black picture, and in one of a 
 
 @dataclass(frozen=True)
 class WithGlimpses:
-    """The `inner` extractor's channels, and one more with a glimpse a frame."""
+    """The `inner` extractor's channels, and one more with a glimpse every GLIMPSE_SECONDS."""
 
     inner: Extractor
     revision: int = 1
@@ -36,9 +38,12 @@ class WithGlimpses:
         values, places = [], []
 
         def glimpsing() -> Iterator[Frame]:
+            number = None
             for frame in frames:
-                values.append(glimpse_of(frame))
-                places.append((frame.time, 0.5, 0.5, 0.5))
+                previous, number = number, math.floor(frame.time / GLIMPSE_SECONDS + 1e-3)
+                if number != previous:
+                    values.append(glimpse_of(frame))
+                    places.append((frame.time, 0.5, 0.5, 0.5))
                 yield frame
 
         for description in self.inner.describe(glimpsing()):

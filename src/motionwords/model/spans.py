@@ -1,11 +1,12 @@
 """What labelled spans teach beyond what clips do. `timeline/` learns it and uses it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from motionwords.words.arrays import Floats
+
+_LEAST_EXPONENT = -30  # less would change no sum, and make slow denormal numbers
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,18 @@ class Ridge:
     weights: Floats
     biases: Floats
 
-    def scores(self, scene: Floats, words: Floats) -> Floats:
-        """A score for each class of each tier: about 1 where it holds, and 0 elsewhere."""
-        point = (scene - self.centre) * self.scale
-        distances = self._squares - 2 * (self.landmarks @ point) + point @ point
-        return np.exp(-distances) @ self.heights + words @ self.weights + self.biases
+    def scores(self, scenes: Floats, words: Floats) -> Floats:
+        """A row a moment, and a column for each class of each tier: about 1 if it holds, else 0."""
+        nearness = gaussians((scenes - self.centre) * self.scale, self.landmarks)
+        return nearness @ self.heights + words @ self.weights + self.biases
 
-    @cached_property
-    def _squares(self) -> Floats:
-        return np.vecdot(self.landmarks, self.landmarks)
+
+def gaussians(points: Floats, landmarks: Floats) -> Floats:
+    """exp(-squared distance), with a row a point and a column a landmark."""
+    exponents = (2 * points) @ landmarks.T
+    exponents -= np.vecdot(landmarks, landmarks)
+    exponents -= np.vecdot(points, points)[:, None]
+    return np.exp(exponents.clip(_LEAST_EXPONENT, 0, out=exponents), out=exponents)
 
 
 @dataclass(frozen=True)

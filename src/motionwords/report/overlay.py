@@ -4,16 +4,17 @@ import bisect
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
+import cv2
 import numpy as np
-from matplotlib import colormaps, font_manager
+from matplotlib import colormaps
 from PIL import Image as Pictures
 from PIL import ImageDraw, ImageFont
 
-from motionwords.model.examples import warn
 from motionwords.records import Box, Sighting, Span, Timeline
+from motionwords.report.fonts import font_file_for
 from motionwords.timeline.actors.company import members_of
 from motionwords.video.frames import Image, Sampling
 from motionwords.video.reader import Video
@@ -22,6 +23,7 @@ from motionwords.video.writer import write_video
 _SAMPLING = Sampling(rate=30, pixels=64)  # only the colour pictures are used
 _MOST_PIXELS, _LEAST_HEIGHT = 1280 * 720, 360  # a small video is enlarged, so that text is legible
 _LONGEST_HOLD = 0.5  # seconds that a box is shown after its sighting
+_LINE_HEIGHT = 1.4
 _INK, _NEUTRAL = (0, 0, 0), (235, 235, 235)
 
 Colour = tuple[int, ...]
@@ -75,7 +77,7 @@ class _Painter:
         for actor, box in boxes.items():
             own = tags.get(actor) or [(actor, _NEUTRAL)]
             draw.rectangle(box, outline=own[0][1], width=max(size // 7, 1))
-            _write(picture, own, box.left, box.top - 1.4 * size * len(own), size)
+            _write(picture, own, box.left, box.top - _LINE_HEIGHT * size * len(own), size)
         _write(picture, tags[None], size / 2, size / 2, size)
 
     def _seen(self, time: float) -> Sequence[Sighting]:
@@ -95,37 +97,27 @@ def _write(
     picture: Pictures.Image, tags: Sequence[tuple[str, Colour]], x: float, y: float, size: int
 ) -> None:
     """Write the tags below each other, inside the picture."""
-    draw, y = ImageDraw.Draw(picture), max(y, 0)
+    top = max(round(y), 0)
     for text, colour in tags:
-        line = unicodedata.normalize("NFC", " ".join(text.split()))
-        font = _font(_font_file("".join(sorted(set(line) - _ASCII))), size)
-        width = font.getlength(line) + size / 2
-        left = max(min(x, picture.width - width), 0)
-        draw.rectangle((left, y, left + width, y + 1.4 * size), fill=colour)
-        draw.text((left + size / 4, y + 0.7 * size), line, _INK, font, anchor="lm")
-        y += 1.4 * size
+        ink = _lettering(unicodedata.normalize("NFC", " ".join(text.split())), size)
+        left = max(min(round(x), picture.width - ink.width), 0)
+        picture.paste(colour, (left, top, left + ink.width, top + ink.height))
+        picture.paste(_INK, (left, top), ink)
+        top += ink.height
 
 
-_ASCII = set(map(chr, range(128)))
-
-
-@cache
-def _font(file: str, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(file, size)
-
-
-@cache
-def _font_file(letters: str) -> str:
-    """Matplotlib's own font, or else the first of the system's that has all the letters."""
-    usual = str(font_manager.findfont("DejaVu Sans"))
-    for file in (usual, *sorted(font_manager.findSystemFonts() if letters else ())):
-        try:
-            font = font_manager.get_font(file)
-        except (OSError, RuntimeError):
-            continue
-        if font.scalable and all(font.get_char_index(ord(own)) for own in letters + "a0"):
-            return file
-    warn(
-        f"No font here has all of {letters!r}, so some are drawn as boxes. Install one, such as Noto."
-    )
-    return usual
+@lru_cache(maxsize=256)
+def _lettering(text: str, size: int) -> Pictures.Image:
+    """The mask of a line of text, with a margin."""
+    margin, height = size // 4, round(_LINE_HEIGHT * size)
+    file = font_file_for(text)
+    if file is None and hasattr(cv2, "FontFace"):  # OpenCV 5 carries Chinese, Japanese and Korean
+        face = cv2.FontFace("uni")
+        width = cv2.getTextSize((0, 0), text, (0, 0), face, size)[2]
+        mask = np.zeros((height, width + 2 * margin), np.uint8)
+        cv2.putText(mask, text, (margin, size), (255,), face, size)
+        return Pictures.fromarray(mask)
+    font = ImageFont.truetype(file or str(font_file_for("")), size)
+    ink = Pictures.new("L", (round(font.getlength(text)) + 2 * margin, height))
+    ImageDraw.Draw(ink).text((margin, height / 2), text, 255, font, anchor="lm")
+    return ink

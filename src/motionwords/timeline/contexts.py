@@ -1,7 +1,7 @@
 """What a model of spans knows of a tick: the scene and the words, there and at ticks around it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from motionwords.timeline.summaries import Summary
 from motionwords.words.arrays import Floats
 
 REACH = max(CHANGE_TICKS)  # in ticks: the furthest that a context looks
+SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.15)  # of the parts that `_next` puts together
 
 _WIDE = (-16, -10, -6, -2, 0, 2, 6, 10, 16)
 _NEAR = (-6, 0, 6)
@@ -19,15 +20,22 @@ _CUT, _CALM = 0.5, 0.1  # mean squared differences between glimpses
 
 
 class Context(NamedTuple):
-    """`scene` has a part for each of `SCENE_WEIGHTS`. `stir` is the moving area around the tick."""
+    """`scene` has a part for each of `SCENE_WEIGHTS`.
+
+    `stir` is the area that changes around the tick. Something truly `moves`, or it is only light.
+    """
 
     tick: int
     scene: tuple[Floats, ...]
     words: Floats
     stir: float
+    moves: bool
 
 
-SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.15)
+def as_rows(contexts: Sequence[Context]) -> tuple[Floats, Floats]:
+    """The contexts' scenes and their words, a row each."""
+    scenes = np.array([np.concatenate(context.scene) for context in contexts], np.float32)
+    return scenes, np.array([context.words for context in contexts], np.float32)
 
 
 class Contexts:
@@ -97,4 +105,5 @@ class Contexts:
         )
         words = np.concatenate([at(offset)[0].values for offset in _NEAR])
         stir = sum(at(offset)[1].stir for offset in (-2, 0, 2)) / 3
-        return Context(summary.tick, scene, words, stir)
+        moves = any(at(offset)[0].moves for offset in range(min(_NEAR), max(_NEAR) + 1))
+        return Context(summary.tick, scene, words, stir, moves)

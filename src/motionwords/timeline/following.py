@@ -54,8 +54,8 @@ def follow(lens: Lens, moments: Iterable[Moment]) -> Iterator[tuple[Party, Summa
                 windows[party] = Windows(lens.encoder, tick_at(time), lens.side)
             for description in descriptions:
                 windows[party].add(description)
-            for window in windows[party].close_before(tick_at(reached)):
-                yield party, lens.summarise(window)
+            for summary in lens.summarise(windows[party].close_before(tick_at(reached))):
+                yield party, summary
     for party, own in windows.items():
         yield from _last_of(lens, party, own, time)
 
@@ -69,5 +69,5 @@ def _reached(lens: Lens, descriptions: Sequence[Description], time: float) -> fl
 def _last_of(
     lens: Lens, party: Party, windows: Windows, time: float
 ) -> Iterator[tuple[Party, Summary | None]]:
-    yield from ((party, lens.summarise(window)) for window in windows.finish(time + 1e-3))
+    yield from ((party, summary) for summary in lens.summarise(windows.finish(time + 1e-3)))
     yield party, None

@@ -7,26 +7,32 @@ import numpy as np
 
 from motionwords.model.calibration import softmax
 from motionwords.model.spans import SpanModel, Tier
-from motionwords.timeline.contexts import REACH, Context, Contexts
+from motionwords.timeline.contexts import REACH, Context, Contexts, as_rows
 from motionwords.timeline.smoothing import Chain
 from motionwords.timeline.summaries import Summary
 from motionwords.words.arrays import Floats
 
-_CLIP_ACTION_SECONDS = 10.0
-_LEAST_PROBABILITY = 1e-3  # no one tick outweighs all those around it
+_CLIP_ACTION_SECONDS = 20.0
+_LEAST_ODDS = 1e-3  # no one tick outweighs all those around it
+_MOST_UNKNOWN_ODDS = 1.4  # the change from one action to another is unfamiliar too, but is short
 _PAUSE = 0.1  # an action's likelihood in a tick without motion, against the background's
 
+_RECORDED_BATCH = 100
 _SPAN_SHARPNESS, _SPAN_EVIDENCE = 5.0, 2.5
 _BACKGROUND_HANDICAP = 0.1  # labellers start late and stop early, so background holds some action
 _STILL_EVIDENCE, _HALF_STIR = 0.3, 0.3
 
 
 class Verdict(NamedTuple):
-    """For each tier, its classes' probabilities and the log-likelihoods to smooth."""
+    """For each tier, its classes' probabilities and the log-likelihoods to smooth.
+
+    Where nothing `may_start`, the background goes on.
+    """
 
     tick: int
     probabilities: list[Floats]
     evidence: list[Floats]
+    may_start: bool = True
 
 
 class ClipJudge:
@@ -36,12 +42,17 @@ class ClipJudge:
         size = len(labels) + 1
         lengths = np.full(size, _CLIP_ACTION_SECONDS, np.float32)
         self.tiers = (Tier(labels, lengths, np.zeros((size, size), np.float32)),)
-        self.chains = [Chain(self.tiers[0], most_phases=1)]
+        self.chains = [Chain(self.tiers[0], most_phases=1, opening_odds=1)]
         self._pause = np.float32([1, *[_PAUSE] * len(labels)])
 
     def push(self, summary: Summary) -> Iterator[Verdict]:
         """Judge the next tick."""
-        likelihoods = summary.values + _LEAST_PROBABILITY if summary.moves else self._pause
+        unknown, shares = summary.values[0], summary.values[1:]
+        likelihoods = self._pause
+        if summary.moves:
+            odds = np.clip(unknown / max(1 - unknown, 1e-6), _LEAST_ODDS, _MOST_UNKNOWN_ODDS)
+            actions = shares / max(shares.max(), 1e-30) + _LEAST_ODDS
+            likelihoods = np.append(odds, actions)
         yield Verdict(summary.tick, [summary.values], [np.log(likelihoods)])
 
     def finish(self) -> Iterator[Verdict]:
@@ -58,17 +69,24 @@ class SpanJudge:
         self._ridge = spans.live if live else spans.recorded
         self._contexts = Contexts(0 if live else REACH)
         self._ends = np.cumsum([tier.size for tier in spans.tiers])[:-1]
+        self._batch = 1 if live else _RECORDED_BATCH
+        self._waiting: list[Context] = []
 
     def push(self, summary: Summary) -> Iterator[Verdict]:
         """Take the next tick, and judge those whose context is complete."""
-        return map(self._judge, self._contexts.push(summary))
+        self._waiting += self._contexts.push(summary)
+        return self._judge_waiting() if len(self._waiting) >= self._batch else iter(())
 
     def finish(self) -> Iterator[Verdict]:
         """Judge the rest."""
-        return map(self._judge, self._contexts.finish())
+        self._waiting += self._contexts.finish()
+        return self._judge_waiting() if self._waiting else iter(())
 
-    def _judge(self, context: Context) -> Verdict:
-        scores = self._ridge.scores(np.concatenate(context.scene), context.words)
+    def _judge_waiting(self) -> Iterator[Verdict]:
+        contexts, self._waiting = self._waiting, []
+        return map(self._judge, contexts, self._ridge.scores(*as_rows(contexts)))
+
+    def _judge(self, context: Context, scores: Floats) -> Verdict:
         by_tier = np.split(scores, self._ends)
         for own in by_tier:
             own[0] -= _BACKGROUND_HANDICAP
@@ -78,4 +96,5 @@ class SpanJudge:
             context.tick,
             [softmax(own, _SPAN_SHARPNESS).astype(np.float32) for own in by_tier],
             [weight * own for own in by_tier],
+            may_start=context.moves,
         )

@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 
 from motionwords.errors import LabelError, VideoError
 from motionwords.extraction import Extraction
-from motionwords.features.glimpses import WithGlimpses
 from motionwords.model.examples import warn
 from motionwords.model.fitting import every
 from motionwords.model.method import Method
@@ -24,7 +23,7 @@ from motionwords.timeline.contexts import REACH, Context, Contexts
 from motionwords.timeline.following import follow
 from motionwords.timeline.recordings import summarise_pieces
 from motionwords.timeline.ridge import fit_ridge
-from motionwords.timeline.summaries import Lens, Summary, span_lens
+from motionwords.timeline.summaries import Lens, Summary, span_extractor, span_lens
 from motionwords.timeline.thinning import Thinned
 from motionwords.timeline.truth import IGNORED, Recording, learn_tiers
 from motionwords.timeline.windows import MARGIN
@@ -34,9 +33,7 @@ MOST_TICKS = 4000  # to learn from; fitting takes their number cubed
 
 _N_WORDS, _BASIS_WINDOWS, _BASIS_STRIDE = 128, 1000, 3
 _BALANCE = 0.75  # 1 would make every class weigh the same in all, and 0 every tick
-_UNLABELLED_WEIGHT = (
-    0.03  # with partial labels, such a tick is background only if unlike all others
-)
+_UNLABELLED_WEIGHT = 0.03  # with partial labels: background only if unlike all that is labelled
 
 
 class _Take(NamedTuple):
@@ -52,10 +49,10 @@ class _Take(NamedTuple):
 def survey_recordings(
     extraction: Extraction, method: Method, recordings: Sequence[Recording]
 ) -> list[Recording]:
-    """Describe the recordings and return those that could be read, with a warning for each other."""
+    """Describe the recordings, and return those that could be read. Warns of each other."""
     sources = [Clip(recording.path) for recording in recordings]
     described = extraction.describe(
-        WithGlimpses(method.extractor), sources, lambda _: None, title="Reading", margin=MARGIN
+        span_extractor(method.extractor), sources, lambda _: None, title="Reading", margin=MARGIN
     )
     usable = []
     for recording, outcome in zip(recordings, described, strict=True):

@@ -48,8 +48,9 @@ class Narrator:
                 for tier, chain in zip(self._judge.tiers, self._judge.chains, strict=True)
             ]
         self._expected = verdict.tick + 1
-        for thread, *own in zip(self._threads, *verdict[1:], strict=True):
-            yield from thread.push(*own)
+        by_tier = zip(self._threads, verdict.probabilities, verdict.evidence, strict=True)
+        for thread, probabilities, evidence in by_tier:
+            yield from thread.push(probabilities, evidence, verdict.may_start)
 
     def _wind_up(self) -> Iterator[Event]:
         while self._threads:
@@ -64,9 +65,9 @@ class _Thread:
         self._announcer = announcer
         self._undecided: deque[Floats] = deque()
 
-    def push(self, probabilities: Floats, evidence: Floats) -> Iterator[Event]:
+    def push(self, probabilities: Floats, evidence: Floats, may_start: bool) -> Iterator[Event]:
         self._undecided.append(probabilities)
-        return self._announce(self._smoother.push(evidence))
+        return self._announce(self._smoother.push(evidence, may_start=may_start))
 
     def finish(self) -> Iterator[Event]:
         yield from self._announce(self._smoother.finish())

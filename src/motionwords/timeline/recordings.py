@@ -41,8 +41,7 @@ def summarise_pieces(
 
 
 def _summarise(lens: Lens, stride: int, piece: Piece) -> list[Summary]:
-    windows = islice(windows_of(lens.encoder, piece, lens.side), 0, None, stride)
-    return [lens.summarise(window) for window in windows]
+    return lens.summarise(islice(windows_of(lens.encoder, piece, lens.side), 0, None, stride))
 
 
 def _timeline(

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from motionwords.model.spans import Ridge
-from motionwords.timeline.contexts import SCENE_WEIGHTS, Context
+from motionwords.model.spans import Ridge, gaussians
+from motionwords.timeline.contexts import SCENE_WEIGHTS, Context, as_rows
 from motionwords.timeline.truth import IGNORED
 from motionwords.words.arrays import Floats
 
@@ -24,14 +24,15 @@ def fit_ridge(
     """For each tier there are the contexts' `classes` and `weights`, and its number of classes."""
     from scipy.linalg import cho_factor, cho_solve
 
-    scenes = np.array([np.concatenate(context.scene) for context in contexts], np.float32)
-    words = np.array([context.words for context in contexts], np.float32)
+    scenes, words = as_rows(contexts)
     widths = np.array([len(part) for part in contexts[0].scene])
     importance = np.repeat(SCENE_WEIGHTS / np.sqrt(widths), widths)
     centre = scenes.mean(axis=0)
     scale = (importance / np.maximum(scenes.std(axis=0), _LEAST_SPREAD)).astype(np.float32)
     landmarks = (scenes - centre) * scale
-    kernel = _kernel(landmarks, words)
+    kernel = _SCENE_KERNEL * gaussians(landmarks, landmarks)
+    kernel += _WORDS_KERNEL * words @ words.T
+    kernel += 1  # for the biases
 
     solutions = []
     for own, weight, size in zip(classes, weights, sizes, strict=True):
@@ -45,15 +46,3 @@ def fit_ridge(
     duals = np.hstack(solutions)
     linear = _WORDS_KERNEL * words.T @ duals
     return Ridge(centre, scale, landmarks, _SCENE_KERNEL * duals, linear, duals.sum(axis=0))
-
-
-def _kernel(landmarks: Floats, words: Floats) -> Floats:
-    squares = np.vecdot(landmarks, landmarks)
-    kernel = 2 * landmarks @ landmarks.T
-    kernel -= squares
-    kernel -= squares[:, None]
-    np.exp(kernel, out=kernel)
-    kernel *= _SCENE_KERNEL
-    kernel += _WORDS_KERNEL * words @ words.T
-    kernel += 1  # for the biases
-    return kernel

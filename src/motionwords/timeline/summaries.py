@@ -1,49 +1,71 @@
 """Windows made small: all that a worker need send back of a tick."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from motionwords.features.dense import Dense
 from motionwords.features.descriptors import Extractor
+from motionwords.features.extractors import layers_of
 from motionwords.features.glimpses import WithGlimpses
+from motionwords.features.stirring import WithStirring
 from motionwords.model.calibration import softmax
 from motionwords.model.classifier import Classifier
-from motionwords.model.encoder import Encoder
+from motionwords.model.encoder import Encoder, Tally
 from motionwords.model.trained import Model
 from motionwords.timeline.windows import SIDE_TICKS, Window
 from motionwords.words.arrays import Floats
 
-# A window is short, so it is less like any class than a clip is. One that reaches this share of
-# the least familiarity of clips is as likely an action as not.
-_FAMILIAR_SHARE, _FAMILIAR_DOUBT = 0.6, 0.08
+# A window shows a known action if it is nearly as like a class as clips are, or if the SVM is
+# clear about it. The bars have floors, because a few clips give only a rough idea of them.
+_SHARE_OF_FAMILIARITY, _LEAST_FAMILIARITY = 0.7, 0.1
+_CLEAR_SCORE = 0.36  # of the way from the mean of the classes' targets up to a member's
+_DOUBT = 0.25  # of a bar; this far past it, the odds are 7 to 1
+_LEAST_SHARPNESS = 4.0
 
 
 class Summary(NamedTuple):
     """A window with `values` in place of its word statistics."""
 
     tick: int
-    values: Floats
     moves: bool
     glimpse: Floats | None
+    values: Floats
 
 
-class Lens(NamedTuple):
-    """How to see a video: the descriptors, the windows' `side`, and how to `shorten` a vector."""
+@dataclass(frozen=True)
+class Lens:
+    """How to see a video: the descriptors, the windows' `side`, and how to `shorten` vectors."""
 
     extractor: Extractor
     encoder: Encoder
     side: int
     shorten: Callable[[Floats], Floats]
 
-    def summarise(self, window: Window) -> Summary:
-        """Sum a window up. A channel with no descriptors in it says nothing, even if centred."""
-        vector = self.encoder.vector(window.tally)
-        for part, tally in zip(self.encoder.split(vector), window.tally, strict=True):
-            if not tally[:, 0].any():
-                part[:] = 0
-        return Summary(window.tick, self.shorten(vector), window.moves, window.glimpse)
+    def summarise(self, windows: Iterable[Window]) -> list[Summary]:
+        """Sum windows up, all at once, which is several times quicker than one by one."""
+        facts, vectors = [], []
+        for window in windows:
+            facts.append((window.tick, window.moves, window.glimpse))
+            vectors.append(self._vector(window.tally))
+        shortened = self.shorten(np.array(vectors)) if vectors else ()
+        return [Summary(*own, values.copy()) for own, values in zip(facts, shortened, strict=True)]
+
+    def _vector(self, tally: Tally) -> Floats:
+        """A channel without descriptors says nothing, even one that is centred."""
+        return np.concatenate(
+            [
+                part.normalise(part.finish(own)) if own[:, 0].any() else blank
+                for part, own, blank in zip(self.encoder.parts, tally, self._blanks, strict=True)
+            ]
+        )
+
+    @cached_property
+    def _blanks(self) -> list[Floats]:
+        return [np.zeros(part.width, np.float32) for part in self.encoder.parts]
 
 
 def lens_of(model: Model, *, live: bool) -> Lens:
@@ -51,16 +73,40 @@ def lens_of(model: Model, *, live: bool) -> Lens:
     if model.spans:
         return span_lens(model, model.spans.basis)
     side = 1 if live else SIDE_TICKS
-    return Lens(model.extractor, model.encoder, side, partial(_probabilities, model.classifier))
+    return Lens(
+        _aware_of_motion(model.extractor),
+        model.encoder,
+        side,
+        partial(_probabilities, model.classifier),
+    )
 
 
 def span_lens(model: Model, basis: Floats | None) -> Lens:
     """The lens that gives a vector's words on `basis`, or without one the vector itself."""
-    shorten = np.asarray if basis is None else partial(np.matmul, basis)
-    return Lens(WithGlimpses(model.extractor), model.encoder, 1, shorten)
+    shorten = np.asarray if basis is None else partial(_words, basis)
+    return Lens(span_extractor(model.extractor), model.encoder, 1, shorten)
 
 
-def _probabilities(classifier: Classifier, vector: Floats) -> Floats:
-    share = classifier.familiarity(vector) / max(classifier.least_familiarity, 1e-3)
-    unknown, known = softmax(np.float32([_FAMILIAR_SHARE, share]), 1 / _FAMILIAR_DOUBT)
-    return np.array([unknown, *known * classifier.probabilities(vector)], np.float32)
+def span_extractor(extractor: Extractor) -> Extractor:
+    """What describes the recordings for a model of spans that has this extractor."""
+    return WithGlimpses(_aware_of_motion(extractor))
+
+
+def _aware_of_motion(extractor: Extractor) -> Extractor:
+    """Only the dense method describes nothing where nothing moves."""
+    is_dense = any(isinstance(layer, Dense) for layer in layers_of(extractor))
+    return extractor if is_dense else WithStirring(extractor)
+
+
+def _words(basis: Floats, vectors: Floats) -> Floats:
+    return vectors @ basis.T
+
+
+def _probabilities(classifier: Classifier, vectors: Floats) -> Floats:
+    scores = classifier.scores(vectors)
+    bar = max(_SHARE_OF_FAMILIARITY * classifier.least_familiarity, _LEAST_FAMILIARITY)
+    likeness = classifier.familiarity(vectors) / bar
+    clarity = (scores.max(axis=1) - scores.mean(axis=1)) / (2 - 2 / scores.shape[1]) / _CLEAR_SCORE
+    known = (1 + np.tanh((np.maximum(likeness, clarity) - 1) / _DOUBT).clip(-0.999))[:, None] / 2
+    shares = softmax(scores, max(classifier.sharpness, _LEAST_SHARPNESS))
+    return np.hstack([1 - known, known * shares], dtype=np.float32)

@@ -9,12 +9,13 @@ import numpy as np
 
 from motionwords.extraction import Piece
 from motionwords.features.descriptors import TIME, Description
-from motionwords.features.glimpses import GLIMPSE
+from motionwords.features.glimpses import GLIMPSE, GLIMPSE_SECONDS
+from motionwords.features.stirring import STIRRING
 from motionwords.model.encoder import Encoder, Tally, add_up
 from motionwords.words.arrays import Floats
 from motionwords.words.encoding import ENCODINGS
 
-TICK = 0.2  # seconds; a whole number of them make a piece
+TICK = GLIMPSE_SECONDS  # a whole number of them make a piece
 SIDE_TICKS = 2  # a window is its own tick, and this many on each side
 MARGIN = SIDE_TICKS * TICK
 
@@ -54,6 +55,7 @@ class Windows:
         self._oldest_open = first - side
         self._open: dict[int, Tally] = {}
         self._glimpses: dict[int, Floats] = {}
+        self._moving: set[int] = set()
         self._ring: deque[Tally] = deque(maxlen=2 * side + 1)
 
     def add(self, description: Description) -> None:
@@ -64,6 +66,8 @@ class Windows:
                 tally[number] = tally[number] + part.tally(values)
         for tick, values in self._by_tick(description, GLIMPSE):
             self._glimpses.setdefault(tick, values[0])
+        motion = STIRRING if STIRRING in description else self._encoder.parts[0].channel.name
+        self._moving.update(tick for tick, _ in self._by_tick(description, motion))
 
     def close_before(self, tick: int) -> Iterator[Window]:
         """Give the windows that are complete, now that nothing more will come before `tick`."""
@@ -72,8 +76,9 @@ class Windows:
             middle = self._oldest_open - self._side
             self._oldest_open += 1
             glimpse = self._glimpses.pop(middle, None)
+            moves = middle in self._moving
+            self._moving.discard(middle)
             if middle >= self._first:
-                moves = bool(self._ring[self._side][0].any())
                 yield Window(middle, add_up(self._ring), moves, glimpse)
 
     def finish(self, end: float) -> Iterator[Window]:
@@ -81,7 +86,7 @@ class Windows:
         return self.close_before(ticks_before(end) + self._side)
 
     def _held(self, tally: Tally) -> Tally:
-        """An averaged channel, such as a pretrained model's, may be seldom: its last value holds."""
+        """An averaged channel may come seldom, as a pretrained model's does. Its value holds."""
         latest = self._ring[-1] if self._ring else self._blank
         return [
             earlier if part.channel.encoding == "mean" and not own.any() else own

@@ -11,6 +11,7 @@ from motionwords.features.dense import CHANNELS, Dense
 from motionwords.features.dense.follower import Follower
 from motionwords.features.dense.steps import Step, steps_between
 from motionwords.features.descriptors import RADIUS, Description, Descriptors, Extractor, X, Y
+from motionwords.features.extractors import layers_of
 from motionwords.features.glimpses import COLUMNS, GLIMPSE, ROWS, WithGlimpses
 from motionwords.features.region import InRegion
 from motionwords.timeline.actors.boxes import Corners, around, owners
@@ -27,7 +28,7 @@ def actors_moments(
     extractor: Extractor, frames: Iterable[Frame], find: Finder, company: Company | None
 ) -> Iterator[Moment]:
     """Describe the actors that `find` finds. Without `company`, none are ever taken together."""
-    layers = list(_layers(extractor))
+    layers = list(layers_of(extractor))
     dense = next((layer for layer in layers if isinstance(layer, Dense)), None)
     cast = _Cast(dense, find, company)
     seen = map(cast.see, frames)
@@ -44,12 +45,6 @@ def actors_moments(
     yield cast.moment({})
 
 
-def _layers(extractor: Extractor | None) -> Iterator[Extractor]:
-    while extractor:
-        yield extractor
-        extractor = getattr(extractor, "inner", None)
-
-
 class _Nothing(Dense):
     def describe(self, frames: Iterable[Frame]) -> Iterator[Description]:
         return ({} for _ in frames)
@@ -57,7 +52,7 @@ class _Nothing(Dense):
 
 @dataclass
 class _Part:
-    """A party's box on the grid, its follower, and what that has described since the last moment."""
+    """A party's box on the grid, its follower, and what that described since the last moment."""
 
     box: Corners
     follower: Follower | None

@@ -15,8 +15,9 @@ from motionwords.timeline.actors.boxes import Corners, centre, gap, size
 Party = tuple[str, ...]
 
 _TOUCH = 0.1  # of a moving region's size; a tracker's boxes hold whole bodies, and must overlap
-_MEETING_SECONDS, _PARTING_SECONDS = 0.6, 0.8
-_DRIFT = 0.15  # of the larger size: two who move this far against each other are passing
+_IN_SIGHT = 1.0  # sizes apart
+_MEETING_SECONDS, _WATCHED_SECONDS, _PARTING_SECONDS = 0.3, 1.6, 0.8
+_PASSING_SPEED = 0.33  # sizes a second, of one against the other
 
 
 class Company:
@@ -33,12 +34,15 @@ class Company:
         earlier, self._offsets = self._offsets, {}
         for pair in pairs:
             one, other = (boxes[actor] for actor in pair)
-            scale = max(size(one), size(other))
-            if gap(one, other) < self._reach * scale:
-                offsets = self._offsets[pair] = earlier.get(pair, deque())
-                offsets.append((time, (centre(one) - centre(other)) / scale))
-                if _has_settled(offsets) or pair in self._last_touched:
-                    self._last_touched[pair] = time
+            scale = max(size(one), size(other), 1.0)
+            if (apart := gap(one, other) / scale) > _IN_SIGHT:
+                continue
+            offsets = self._offsets[pair] = earlier.get(pair, deque())
+            offsets.append((time, centre(one) - centre(other)))
+            while time - offsets[0][0] > _WATCHED_SECONDS:
+                offsets.popleft()
+            if apart < self._reach and (pair in self._last_touched or _linger(offsets, scale)):
+                self._last_touched[pair] = time
         self._last_touched = {
             pair: self._last_touched[pair]
             for pair in pairs
@@ -66,10 +70,8 @@ def members_of(name: str | None) -> list[str]:
     return name.split("+") if name else []
 
 
-def _has_settled(offsets: deque[tuple[float, NDArray[np.float64]]]) -> bool:
-    """Whether one's place beside the other has hardly changed for long enough. Drops older ones."""
-    time, now = offsets[-1]
-    while len(offsets) > 1 and time - offsets[1][0] >= _MEETING_SECONDS:
-        offsets.popleft()
-    is_long_enough = time - offsets[0][0] >= _MEETING_SECONDS
-    return is_long_enough and all(math.hypot(*(own - now)) < _DRIFT for _, own in offsets)
+def _linger(offsets: deque[tuple[float, NDArray[np.float64]]], scale: float) -> bool:
+    """Whether one's place beside the other has lately changed more slowly than in passing."""
+    (then, earlier), (now, latest) = offsets[0], offsets[-1]
+    drift = math.hypot(*(latest - earlier)) / scale
+    return now - then >= _MEETING_SECONDS and drift < _PASSING_SPEED * (now - then)

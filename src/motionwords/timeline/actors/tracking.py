@@ -1,134 +1,88 @@
 """Actors from the regions that move before a fixed camera."""
 
 import itertools
-import math
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from motionwords.features.dense.steps import Step
-from motionwords.timeline.actors.boxes import Corners, around, centre, gap, owners, size
+from motionwords.timeline.actors.boxes import Corners, around, gap, owners, size
+from motionwords.timeline.actors.tracks import Track
 
-_LEAST_ACTIVITY = 0.06
+_LEAST_ACTIVITY = 0.1
 _LEAST_MASS = 1.0  # in points of the grid that surely move, to start a track; a third continues one
-_LIMB_GAP = 0.35  # of the larger size: nearer regions are parts of one body
-_YOUNG_SECONDS = 0.8  # of motion, in which a track may yet prove to be part of another
-_PROVEN_SECONDS = 0.2
-_SHRINK_SECONDS = (
-    0.6,
-    2.0,
-)  # across and down: a box grows at once, but a resting limb is still there
-_SPEED_SECONDS = 0.3
-_PASSING_SPEED = 0.25  # sizes a second
+_PERSON_SIZE = 0.36  # of the view's shorter side
+
+# Gaps, in sizes. A limb belongs to a body this near; two bodies are one only if they nearly touch.
+_LIMB_GAP, _BODY_GAP = 0.5, 0.1
+_PARTED_LIMB_GAP, _PARTED_BODY_GAP = 1.0, 0.6
+_STACKED_GAP = 1.2
+
+_PROVEN_SECONDS = 0.2  # of motion, before a track is an actor
+_YOUNG_SECONDS = 0.8  # of motion, in which it may yet prove to be a part of another
 _FLICKER_SECONDS, _LEAVING_SECONDS, _PAUSE_SECONDS = 0.4, 1.0, 600.0
 _MOST_TRACKS = 24
 
 
-@dataclass
-class _Region:
+class _Region(NamedTuple):
     box: Corners
     x: NDArray[np.float64]
     y: NDArray[np.float64]
     mass: float
 
 
-@dataclass(eq=False)
-class _Track:
-    name: str
-    box: Corners
-    last_moved: float
-    velocity: NDArray[np.float64] = field(default_factory=lambda: np.zeros(2))
-    seconds_moved: float = 0.0
-    middle: NDArray[np.float64] | None = None  # of the last step's motion, if that was its own
-    is_leaving: bool = False
-
-    @property
-    def is_young(self) -> bool:
-        return self.seconds_moved < _YOUNG_SECONDS
-
-    @property
-    def travels(self) -> bool:
-        return math.hypot(*self.velocity) > _PASSING_SPEED * size(self.box)
-
-    def follow(self, seen: Corners, seconds: float) -> None:
-        """Take in the box of this step's motion."""
-        middle = centre(seen)
-        if self.middle is not None:
-            self._steer((middle - self.middle) / seconds - self.velocity, seconds)
-        self.middle = middle
-        shrunk = self.box + (seen - self.box) * np.tile(seconds / np.array(_SHRINK_SECONDS), 2)
-        self.box = around([shrunk, seen])
-
-    def pass_through(self, region: Corners, others: Corners, seconds: float) -> None:
-        """Go on as before, held to those sides of a shared region that no other actor explains."""
-        self.middle = None
-        if not self.travels:
-            return
-        is_outermost = np.concatenate([self.box[:2] < others[:2], self.box[2:] > others[2:]])
-        misses = ((region - self.box) * is_outermost).reshape(2, 2)
-        shift = 0.3 * misses.sum(axis=0)
-        self.box = self.box + np.tile(shift, 2)
-        self._steer(shift / seconds, seconds / 2)
-
-    def rest(self, seconds: float) -> None:
-        """Nothing of it moved."""
-        self.middle = None
-        self._steer(-2 * self.velocity, seconds)
-
-    def _steer(self, error: NDArray[np.float64], seconds: float) -> None:
-        self.velocity = self.velocity + error * min(seconds / _SPEED_SECONDS, 0.5)
+Claims = list[tuple[_Region, list[Track]]]
 
 
 class Tracker:
-    """Follows moving regions. An actor keeps its name through a pause, and its pace in a crossing."""
+    """Follows moving regions. An actor keeps its name through a pause, and through a crossing."""
 
     def __init__(self) -> None:
-        self._tracks: list[_Track] = []
+        self._tracks: list[Track] = []
         self._names = map(str, itertools.count(1))
+        self._person = 0.0
 
     def find(self, step: Step) -> dict[str, Corners]:
         """Each actor's box, in points of the step's grid."""
-        view = np.array([0, 0, *step.activity.shape[::-1]], np.float64)
+        view = np.array(step.activity.shape[::-1], np.float64)
+        self._person = _PERSON_SIZE * view.min()
         for track in self._tracks:
-            if track.travels:
-                track.box = track.box + np.tile(track.velocity * step.seconds, 2)
-        self._move(self._claim(_regions(step), step.time), step, view)
+            track.advance(step.seconds)
+        self._move(self._claim(_regions(step), step.time), step)
         self._merge_young()
-        self._forget(step.time)
+        self._forget(step.time, view)
         for track in self._tracks:
-            track.box = track.box.clip(0, np.tile(view[2:], 2))
-        return {
-            track.name: track.box for track in self._tracks if track.seconds_moved > _PROVEN_SECONDS
-        }
+            track.box = track.box.clip(0, np.tile(view, 2))
+        proven = (track for track in self._tracks if track.seconds_moved > _PROVEN_SECONDS)
+        return {track.name: track.box for track in proven}
 
-    def _claim(self, regions: list[_Region], time: float) -> list[tuple[_Region, list[_Track]]]:
+    def _claim(self, regions: list[_Region], time: float) -> Claims:
         """Each region with the tracks that it belongs to. One that has none starts a track."""
         claims = []
-        bodies: dict[_Track, Corners] = {}  # each track's heaviest region
+        bodies: dict[Track, Corners] = {}  # each track's heaviest region
         for region in regions:
-            tracks = [track for track in self._tracks if gap(track.box, region.box) < 0]
-            tracks = tracks or self._within_reach(region.box)
-            if len(tracks) == 1 and tracks[0] in bodies:
-                body = bodies[tracks[0]]
-                height = tracks[0].box[3] - tracks[0].box[1]
-                if gap(body, region.box) > max(size(body), height):  # two who came in together
-                    tracks = []
+            tracks = self._tracks_at(region.box)
+            body = bodies.get(tracks[0], region.box) if len(tracks) == 1 else region.box
+            if not self._are_near(body, region.box, _PARTED_LIMB_GAP, _PARTED_BODY_GAP):
+                tracks.pop().start_over(body)  # two who came in together
             if not tracks and region.mass >= _LEAST_MASS:
-                tracks = [_Track(next(self._names), region.box, time)]
+                tracks = [Track(next(self._names), region.box, time, self._person)]
                 self._tracks += tracks
             for track in tracks:
                 bodies.setdefault(track, region.box)
             claims.append((region, tracks))
         return claims
 
-    def _within_reach(self, box: Corners) -> list[_Track]:
-        nearest = min(self._tracks, key=lambda track: gap(track.box, box), default=None)
-        return [nearest] if nearest and _are_one_body(nearest.box, box) else []
+    def _tracks_at(self, box: Corners) -> list[Track]:
+        """The tracks that a box overlaps, or else the nearest, if it is within reach."""
+        by_gap = sorted(self._tracks, key=lambda track: gap(track.box, box))
+        overlapping = [track for track in by_gap if gap(track.box, box) < 0]
+        return overlapping or [track for track in by_gap[:1] if self._are_near(track.box, box)]
 
-    def _move(self, claims: list[tuple[_Region, list[_Track]]], step: Step, view: Corners) -> None:
-        seen: dict[_Track, list[Corners]] = {track: [] for track in self._tracks}
-        crossings = {}
+    def _move(self, claims: Claims, step: Step) -> None:
+        seen: dict[Track, list[Corners]] = {track: [] for track in self._tracks}
+        crossings: dict[Track, tuple[Corners, Corners]] = {}
         for region, tracks in claims:
             if len(tracks) > 1 and any(track.travels for track in tracks):
                 for track in tracks:
@@ -139,36 +93,43 @@ class Tracker:
                     seen[track] += part
         for track, parts in seen.items():
             if track in crossings:
-                track.pass_through(*crossings[track], step.seconds)
+                track.pass_through(*crossings[track], step.time, step.seconds)
             elif parts:
-                track.follow(around(parts), step.seconds)
+                track.follow(around(parts), step.time, step.seconds)
             else:
-                track.rest(step.seconds)
-                continue
-            track.last_moved = step.time
-            track.seconds_moved += step.seconds
-            track.is_leaving = _is_leaving(track, view)
+                track.rest()
 
     def _merge_young(self) -> None:
-        for track in [track for track in reversed(self._tracks) if track.is_young]:
-            for elder in self._tracks[: self._tracks.index(track)]:
-                is_passing = track.travels and not elder.is_young
-                if _are_one_body(elder.box, track.box) and not is_passing:
-                    elder.box, elder.middle = around([elder.box, track.box]), None
-                    self._tracks.remove(track)
-                    break
+        for track in self._tracks[::-1]:
+            elders = self._tracks[: self._tracks.index(track)]
+            if whole := next((own for own in elders if self._is_part_of(own, track)), None):
+                whole.start_over(around([whole.box, track.box]))
+                self._tracks.remove(track)
 
-    def _forget(self, time: float) -> None:
-        def patience(track: _Track) -> float:
+    def _is_part_of(self, elder: Track, track: Track) -> bool:
+        is_young = min(elder.seconds_moved, track.seconds_moved) <= _YOUNG_SECONDS
+        is_passing = elder.travels or track.travels
+        return is_young and not is_passing and self._are_near(elder.box, track.box)
+
+    def _forget(self, time: float, view: NDArray[np.float64]) -> None:
+        def is_kept(track: Track) -> bool:
+            rested = time - track.last_moved
             if track.seconds_moved <= _PROVEN_SECONDS:
-                return _FLICKER_SECONDS
-            return _LEAVING_SECONDS if track.is_leaving or track.is_young else _PAUSE_SECONDS
+                return rested < _FLICKER_SECONDS
+            return rested < (_LEAVING_SECONDS if track.is_at_edge(view) else _PAUSE_SECONDS)
 
-        self._tracks = [
-            track for track in self._tracks if time - track.last_moved < patience(track)
-        ]
+        self._tracks = list(filter(is_kept, self._tracks))
         while len(self._tracks) > _MOST_TRACKS:
-            self._tracks.remove(min(reversed(self._tracks), key=lambda track: track.last_moved))
+            self._tracks.remove(min(self._tracks[::-1], key=lambda track: track.last_moved))
+
+    def _are_near(
+        self, one: Corners, other: Corners, limb: float = _LIMB_GAP, body: float = _BODY_GAP
+    ) -> bool:
+        are_bodies = min(size(one), size(other)) > self._person
+        scale = max(min(size(one), size(other)), self._person)
+        is_stacked = min(one[2], other[2]) > max(one[0], other[0])  # as a head and legs are
+        reach = _STACKED_GAP if is_stacked else body if are_bodies else limb
+        return gap(one, other) < reach * scale
 
 
 def _regions(step: Step) -> list[_Region]:
@@ -188,7 +149,7 @@ def _regions(step: Step) -> list[_Region]:
     return regions
 
 
-def _shares(region: _Region, tracks: list[_Track]) -> list[list[Corners]]:
+def _shares(region: _Region, tracks: list[Track]) -> list[list[Corners]]:
     """For each track, the box of its part of a region, if it has any."""
     if len(tracks) == 1:
         return [[region.box]]
@@ -199,14 +160,3 @@ def _shares(region: _Region, tracks: list[_Track]) -> list[list[Corners]]:
 
 def _box_of(x: NDArray[np.float64], y: NDArray[np.float64]) -> Corners:
     return np.array([x.min() - 0.5, y.min() - 0.5, x.max() + 0.5, y.max() + 0.5])
-
-
-def _are_one_body(one: Corners, other: Corners) -> bool:
-    return gap(one, other) < _LIMB_GAP * max(size(one), size(other))
-
-
-def _is_leaving(track: _Track, view: Corners) -> bool:
-    """Whether its last motion hugged an edge of the view."""
-    if track.middle is None:
-        return track.is_leaving
-    return bool(min(*track.middle, *(view[2:] - track.middle)) < 0.25 * size(track.box))

@@ -1,0 +1,33 @@
+"""Timelines from spans: `evaluate` on the fir recordings, or on any label file of spans.
+
+python benchmarks/timelines.py [LABELS]
+"""
+
+import sys
+
+from common import DATA, print_header, print_row, timed
+
+import motionwords
+
+
+def main():
+    labels = sys.argv[1] if len(sys.argv) > 1 else DATA / "fir" / "segments.csv"
+    evaluation, seconds = timed(motionwords.evaluate, labels)
+    measures = evaluation.measures
+    print(evaluation.protocol)
+    print_header("measure", "value")
+    print_row("labelled time right", f"{measures['time_right']:.1%}")
+    print_row("F1 at 10 / 25 / 50%", " / ".join(f"{own:.2f}" for own in measures["f1"].values()))
+    print_row("edit score", f"{measures['edit']:.2f}")
+    print_row("mAP", f"{measures['map']:.2f}")
+    print_row("false events an hour", f"{measures['false_events_per_hour']:.0f}")
+    if falls := measures["classes"].get("falling"):
+        print_row(
+            f"recall / precision of {falls['spans']} falls, at 25% overlap",
+            f"{falls['recall']:.2f} / {falls['precision']:.2f}",
+        )
+    print_row("seconds", f"{seconds:.0f}")
+
+
+if __name__ == "__main__":
+    main()
