@@ -73,6 +73,17 @@ def test_answers_depend_on_neither_cores_nor_cache_nor_where_vectors_lie(
     assert not np.array_equal(Recognizer(seed=1).fit(*data).predict_proba(unseen), expected)
 
 
+def test_a_handful_of_clips_give_confident_answers_and_a_sense_of_the_familiar(data, unseen):
+    few = [
+        row for row, path in enumerate(data[0]) if path.stem[6] in "012" and path.stem[8] in "jw"
+    ]
+    model = Recognizer().fit(*(np.array(column)[few] for column in data))
+    jump, squat, walk, wave = model.predictions(unseen)
+    assert min(jump.confidence, walk.confidence, wave.confidence) > 0.7
+    assert squat.unfamiliar
+    assert sum(own.unfamiliar for own in (jump, walk, wave)) <= 1
+
+
 def test_numbers_stay_numbers_through_a_file(data, unseen, tmp_path):
     numbers = dict(zip(ACTIONS, (10, 2, -1, 7), strict=True))
     Recognizer().fit(data[0], [numbers[label] for label in data[1]]).save(tmp_path / "model")

@@ -64,3 +64,8 @@ def test_a_point_that_counts_twice_is_two_points(name):
     assert_allclose(
         tally(WORDS, POINTS, np.float32([2, 0, 1])), tally(WORDS, POINTS[[0, 0, 2]]), atol=1e-6
     )
+
+
+def test_broad_words_move_towards_the_variance_of_the_whole_mixture():
+    words = Vocabulary(np.float32([[-2], [2]]), np.float32([[1], [3]]), np.float32([0.5, 0.5]))
+    assert_allclose(words.broadened.variances, [[1 + 0.75 * 5], [3 + 0.75 * 3]])

@@ -120,7 +120,9 @@ def method_options(
         str | None, _learning(help="gmm, kmeans, affinity or fine-affinity.")
     ] = None,
     words: Annotated[int | None, _learning(help="The size of each vocabulary.")] = None,
-    encoding: Annotated[str | None, _learning(help="fisher, vlad, counts or binary.")] = None,
+    encoding: Annotated[
+        str | None, _learning(help="fisher, broad-fisher, vlad, counts or binary.")
+    ] = None,
     normalize: Annotated[
         str | None, _learning(help="l1, l2, power, minmax, or a pair such as power+l2.")
     ] = None,

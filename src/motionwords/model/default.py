@@ -17,6 +17,7 @@ def dense(*, tuned: bool = False, keep_direction: bool = False) -> Method:
         components=48,
         kept=N_PLACE_COLUMNS,
         emphasis=0.5,  # the quick moments of a clip say the most
+        encoding="broad-fisher",
         weight=len(CHANNELS) ** -0.5,
         sample=16_000,
     )

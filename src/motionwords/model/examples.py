@@ -4,7 +4,7 @@ import math
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motionwords.errors import LabelError, MotionwordsWarning, VideoError
-from motionwords.extraction import Extraction, Piece, Source
+from motionwords.extraction import Extraction, Outcome, Piece, Source
 from motionwords.model.method import Method
 from motionwords.model.trained import name_of
 from motionwords.records import Clip
@@ -46,20 +46,34 @@ def survey(
         for channel in method.channels
     }
     sources = [example.source for example in examples]
-    described = extraction.describe(method.extractor, sources, partial(_sample, quotas, seed))
+    streams = extraction.stream(method.extractor, sources, partial(_sample, quotas, seed))
     usable = []
-    for example, outcome in zip(examples, described, strict=True):
-        if isinstance(outcome, VideoError):
-            warn(f"Left out {outcome}")
-            continue
-        for text in outcome.warnings:
-            warn(f"{name_of(example.source)}: {text}")
-        sample = {
-            name: thin(np.concatenate([piece[name] for piece in outcome.results]), quota, seed)
-            for name, quota in quotas.items()
-        }
-        usable.append(replace(example, digest=outcome.digest, sample=sample))
+    for example, pieces in zip(examples, streams, strict=True):
+        try:
+            usable.append(_surveyed(example, pieces, quotas, seed))
+        except VideoError as error:
+            warn(f"Left out {error}")
     return usable
+
+
+def _surveyed(
+    example: Example, pieces: Iterable[Outcome[Sample]], quotas: Mapping[str, int], seed: int
+) -> Example:
+    """Keep the rows with the lowest random keys, so that a long clip needs no more room."""
+    random = np.random.default_rng(seed)
+    sample: dict[str, NDArray[Any]] = {}
+    keys = {name: np.empty(0) for name in quotas}
+    notes: dict[str, None] = {}
+    for piece in pieces:
+        notes |= dict.fromkeys(piece.warnings)
+        for name, rows in piece.result.items():
+            drawn = np.concatenate([keys[name], random.random(len(rows))])
+            kept = np.sort(drawn.argsort()[: quotas[name]])
+            keys[name] = drawn[kept]
+            sample[name] = np.concatenate([sample.get(name, rows[:0]), rows])[kept]
+    for text in notes:
+        warn(f"{name_of(example.source)}: {text}")
+    return replace(example, digest=piece.digest, sample=sample)
 
 
 def thin(rows: NDArray[Any], most: int, seed: int) -> NDArray[Any]:

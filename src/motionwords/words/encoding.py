@@ -54,6 +54,15 @@ def _fisher_vector(vocabulary: Vocabulary, tally: Floats) -> Floats:
     return (np.hstack([by_mean, by_spread]) / scale).ravel()
 
 
+def _broad_fisher_vector(vocabulary: Vocabulary, tally: Floats) -> Floats:
+    """The Fisher vector against `broadened` words.
+
+    The plain one measures what the mixture fails to explain, and a mixture learned from a few
+    clips explains those very clips. Broad words leave the plain use of a word in the vector.
+    """
+    return _fisher_vector(vocabulary.broadened, tally)
+
+
 def _residuals(vocabulary: Vocabulary, tally: Floats) -> Floats:
     return (tally[:, 1:] - tally[:, :1] * vocabulary.means).ravel()
 
@@ -76,6 +85,7 @@ def _total(tally: Floats) -> float:
 
 ENCODINGS = {
     "fisher": Encoding(Vocabulary.moments, _fisher_vector),
+    "broad-fisher": Encoding(Vocabulary.moments, _broad_fisher_vector),
     "vlad": Encoding(_sum_points, _residuals),
     "counts": Encoding(_count_words, _counts),
     "binary": Encoding(_count_words, _presence),

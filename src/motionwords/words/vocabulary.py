@@ -1,12 +1,14 @@
 """Words as Gaussians with diagonal covariance, whichever clustering found them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from motionwords.words.arrays import Floats
+
+BROADENING = 0.75
 
 # Shares below exp(-30) change no sum, and their products would be slow denormal numbers.
 _LEAST_LOG_SHARE = np.float32(-30)
@@ -39,6 +41,12 @@ class Vocabulary:
         """Each word's sums of 1, x and x², by its shares and their `counts`: (words, 1 + 2 width)."""
         powers = powers_of(points)
         return (self.posteriors(powers) * counts) @ powers
+
+    @cached_property
+    def broadened(self) -> "Vocabulary":
+        """The same words, each with a variance most of the way to the whole mixture's."""
+        whole = self.weights @ (self.variances + (self.means - self.weights @ self.means) ** 2)
+        return replace(self, variances=self.variances + BROADENING * (whole - self.variances))
 
     @cached_property
     def _log_density(self) -> Floats:

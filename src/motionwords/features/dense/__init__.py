@@ -24,14 +24,15 @@ class Dense:
     """The `dense` extractor.
 
     Without `keep_direction`, every block is mirrored so that it moves to the right, which makes
-    a video and its mirror image alike. `follow` and `steady` exist to measure what the square
-    and the removal of camera motion are worth.
+    a video and its mirror image alike. `follow`, `focus` and `steady` exist to measure what the
+    square, its choice of the main knot of motion, and the removal of camera motion are worth.
     """
 
     keep_direction: bool = False
     follow: bool = True
+    focus: bool = True
     steady: bool = True
-    revision: int = 3
+    revision: int = 1
 
     @property
     def sampling(self) -> Sampling:

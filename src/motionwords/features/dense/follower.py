@@ -79,7 +79,9 @@ class Follower:
         while step.time - self._recent[0].time > FOCUS_SECONDS:
             self._recent.popleft()
         lately = reduce(np.add, (own.activity for own in self._recent))
-        activity = focus_on_the_main_knot(step.activity, lately)
+        activity = step.activity
+        if self._settings.focus:
+            activity = focus_on_the_main_knot(activity, lately)
         moments = measure(step.time, activity, step.field, width, height)
         oldest = (self._waiting[0][0] if self._waiting else step).time - LOOK_BACK
         first = self._history[:, TIME].searchsorted(oldest)
