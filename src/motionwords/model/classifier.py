@@ -1,7 +1,6 @@
 """The linear classifier over clip vectors: its scores, probabilities and sense of the familiar."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,9 @@ _UNFAMILIAR_SHARE = 0.05  # of held-out clips of known actions
 
 @dataclass(frozen=True)
 class Classifier:
-    """`weights` and `prototypes` have a row a class. A prototype is its mean vector's direction.
+    """`weights` and `prototypes` have a row a class.
+
+    A prototype is the direction from the `centre` of the training vectors to its class's mean.
 
     A vector of zeros, from a clip in which nothing moves, gets the `still_scores`: they say which
     classes such clips had in training, and are zeros if there were none.
@@ -30,6 +31,7 @@ class Classifier:
     biases: Floats
     still_scores: Floats
     sharpness: float
+    centre: Floats
     prototypes: Floats
     least_familiarity: float
 
@@ -43,8 +45,8 @@ class Classifier:
         return softmax(self.scores(vectors), self.sharpness)
 
     def familiarity(self, vectors: Floats) -> Floats:
-        """The cosine between each vector and the prototype that is most like it."""
-        cosines = (unit_length(vectors) @ self.prototypes.T).max(axis=-1)
+        """The cosine, seen from the centre, between each vector and the likest prototype."""
+        cosines = (unit_length(vectors - self.centre) @ self.prototypes.T).max(axis=-1)
         return np.where(vectors.any(axis=-1), cosines, np.float32(self.still_scores.any()))
 
 
@@ -59,11 +61,11 @@ def fit_classifier(
         members = classes[:, None] == np.arange(classes.max() + 1)
         moving = vectors.any(axis=1)
         folds = _held_out_folds(classes, groups, seed)
-        prototypes = _prototypes(vectors, members)
-        least_familiarity = _least_familiarity(vectors, members, moving, folds)
-
         centre = vectors.mean(axis=0)
         vectors -= centre
+        prototypes = unit_length(_class_sums(vectors, members))
+        least_familiarity = _least_familiarity(vectors, members, moving, folds)
+
         compact = _same_products(vectors)
         scores, truth = [np.empty((0, members.shape[1]), np.float32)], [classes[:0]]
         for train, test in folds:
@@ -77,7 +79,9 @@ def fit_classifier(
         coefficients, biases, still_scores = _separate(compact, members, moving, everything, c)
         weights = coefficients.T @ vectors
         biases -= weights @ centre
-        return Classifier(weights, biases, still_scores, sharpness, prototypes, least_familiarity)
+        return Classifier(
+            weights, biases, still_scores, sharpness, centre, prototypes, least_familiarity
+        )
 
 
 def _held_out_folds(classes: Indices, groups: Indices, seed: int) -> list[Fold]:
@@ -129,17 +133,20 @@ def _same_products(vectors: Floats) -> Floats:
     return np.linalg.cholesky(products + jitter * np.eye(len(products))).astype(np.float32)
 
 
-def _prototypes(vectors: Floats, members: NDArray[Any]) -> Floats:
-    return unit_length(members.T.astype(np.float32) @ vectors)
+def _class_sums(vectors: Floats, members: NDArray[np.bool_]) -> Floats:
+    return members.T.astype(np.float32) @ vectors
 
 
 def _least_familiarity(
     vectors: Floats, members: NDArray[np.bool_], moving: NDArray[np.bool_], folds: list[Fold]
 ) -> float:
+    """The familiarity that nearly all held-out clips reach."""
     cosines: list[float] = []
     for train, test in folds:
-        prototypes = _prototypes(
-            vectors, members & np.isin(np.arange(len(members)), train)[:, None]
-        )
-        cosines += (unit_length(vectors[test[moving[test]]]) @ prototypes.T).max(axis=1).tolist()
+        taught = members & np.isin(np.arange(len(members)), train)[:, None]
+        sums = _class_sums(vectors, taught)
+        centre = sums.sum(axis=0) / len(train)
+        prototypes = unit_length(sums - taught.sum(axis=0, dtype=np.float32)[:, None] * centre)
+        held_out = unit_length(vectors[test[moving[test]]] - centre)
+        cosines += (held_out @ prototypes.T).max(axis=1).tolist()
     return max(float(np.quantile(cosines, _UNFAMILIAR_SHARE)), 0.0) if cosines else 0.0

@@ -38,7 +38,7 @@ class Query:
 
     @classmethod
     def of(cls, model: Model, vector: Floats) -> Self:
-        common = unit_length(model.classifier.prototypes.mean(axis=0))
+        common = unit_length(model.classifier.centre)
         return cls(model.encoder, common, _apart_from(common, vector))
 
     def windows(self, piece: Piece) -> tuple[Floats, Flags]:
