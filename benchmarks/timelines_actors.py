@@ -67,7 +67,7 @@ def keeps_id(timeline, places):
 
 
 def interactions():
-    """For three of UT-Interaction's sequences, by a model of the rest: is the longest event right?"""
+    """For each clip of three UT-Interaction sequences: is the longest event right, of how many?"""
     people = groups_of("ut_interaction")
     unseen = list(people)[::4]
     model = model_without(people, *unseen)

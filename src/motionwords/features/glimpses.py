@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ GLIMPSE_SECONDS = 0.2
 ROWS, COLUMNS = 24, 32
 
 _DARK, _FLAT = 2.0, 0.5  # keep noise small in a black picture, and in one of a single grey
+_LEAST_CHANGE, _SURE_CHANGE, _NOISE_FACTOR = 0.08, 0.3, 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,16 @@ class WithGlimpses:
             values.clear()
             places.clear()
             yield {**description, GLIMPSE: glimpses}
+
+
+def differ(one: NDArray[Any], other: NDArray[Any]) -> bool:
+    """Whether some part of two glimpses differs by more than noise. NaN is left out."""
+    change = np.abs(np.subtract(one, other, dtype=np.float32))
+    change = np.sort(change[~np.isnan(change)])
+    if not len(change):
+        return False
+    noise = _NOISE_FACTOR * change[len(change) // 2]
+    return bool(change[-1] > min(max(noise, _LEAST_CHANGE), _SURE_CHANGE))
 
 
 def glimpse_of(frame: Frame) -> NDArray[np.float32]:

@@ -21,6 +21,11 @@ class Tier:
     mean_seconds: Floats
     successions: Floats
 
+    def __post_init__(self) -> None:
+        shapes = self.mean_seconds.shape, self.successions.shape
+        if shapes != ((self.size,), (self.size, self.size)) or (self.successions < 0).any():
+            raise ValueError("its lengths and successions do not fit its labels")
+
     @property
     def size(self) -> int:
         """The number of its classes, with the background."""
@@ -68,3 +73,10 @@ class SpanModel:
     recorded: Ridge
     live: Ridge
     by_actor: bool = False
+
+    def __post_init__(self) -> None:
+        n_classes = sum(tier.size for tier in self.tiers)
+        for ridge in (self.recorded, self.live):
+            moment = ridge.centre[None], np.zeros((1, len(ridge.weights)), np.float32)
+            if ridge.scores(*moment).shape != (1, n_classes):
+                raise ValueError("its scores of spans do not fit its labels")

@@ -8,7 +8,7 @@ _ASCII = frozenset(map(chr, range(128)))
 
 
 def font_file_for(text: str) -> str | None:
-    """Matplotlib's own font if it has all the letters, else the system's first that has, or None."""
+    """Matplotlib's own font if it has all the letters, else a system font that has, or None."""
     return _file_with(frozenset(text) - _ASCII)
 
 

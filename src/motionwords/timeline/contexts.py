@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from motionwords.timeline.scene import CHANGE_TICKS, Scene, Sight
 from motionwords.timeline.summaries import Summary
+from motionwords.timeline.windows import LONGEST_HOLD
 from motionwords.words.arrays import Floats
 
 REACH = max(CHANGE_TICKS)  # in ticks: the furthest that a context looks
@@ -15,7 +17,6 @@ SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.15)  # of the parts that `_next
 
 _WIDE = (-16, -10, -6, -2, 0, 2, 6, 10, 16)
 _NEAR = (-6, 0, 6)
-_LONGEST_HOLD = 6  # ticks; a slow camera's frame stands for those that follow, and a gap's does not
 _CUT, _CALM = 0.5, 0.1  # mean squared differences between glimpses
 
 
@@ -50,14 +51,18 @@ class Contexts:
 
     def push(self, summary: Summary) -> Iterator[Context]:
         """Take the next tick."""
-        glimpse = self._glimpse_for(summary)
-        if glimpse is None:
+        if summary.glimpse is None:
+            self._blind.append(summary)
+            if len(self._blind) > LONGEST_HOLD:
+                yield from self.finish()
+        elif self._is_cut(summary.glimpse):
             yield from self.finish()
-            return
-        self._seen.append((summary, self._scene.look(glimpse)))
-        self._waiting += 1
-        if self._waiting > self._ahead:
-            yield self._next()
+        else:
+            if self._last is not None:  # a slow camera's frame stands for the ticks until its next
+                for blind in self._blind:
+                    yield from self._see(blind, self._last)
+            self._blind, self._last = [], summary.glimpse
+            yield from self._see(summary, summary.glimpse)
 
     def finish(self) -> Iterator[Context]:
         """Give the rest, and be ready to start afresh."""
@@ -69,21 +74,23 @@ class Contexts:
         self._scene = Scene()
         self._seen: deque[tuple[Summary, Sight]] = deque(maxlen=REACH + 1 + self._ahead)
         self._waiting = 0
-        self._last: tuple[int, Floats] | None = None
+        self._blind: list[Summary] = []
+        self._last: Floats | None = None
         self._was_calm = False
 
-    def _glimpse_for(self, summary: Summary) -> Floats | None:
-        if summary.glimpse is None:
-            is_held = self._last and summary.tick - self._last[0] <= _LONGEST_HOLD
-            return self._last[1] if self._last and is_held else None
-        earlier, self._last = self._last, (summary.tick, summary.glimpse)
-        if earlier:
-            change = np.nansum(np.square(summary.glimpse - earlier[1]), dtype=np.float32)
-            change /= len(summary.glimpse)
-            if self._was_calm and change > _CUT:
-                return None
-            self._was_calm = bool(change < _CALM)
-        return summary.glimpse
+    def _is_cut(self, glimpse: Floats) -> bool:
+        """Whether the whole picture changes at once, after a calm tick."""
+        if self._last is None:
+            return False
+        change = np.nansum(np.square(glimpse - self._last), dtype=np.float32) / len(glimpse)
+        was_calm, self._was_calm = self._was_calm, bool(change < _CALM)
+        return was_calm and bool(change > _CUT)
+
+    def _see(self, summary: Summary, glimpse: Floats) -> Iterator[Context]:
+        self._seen.append((summary, self._scene.look(glimpse)))
+        self._waiting += 1
+        if self._waiting > self._ahead:
+            yield self._next()
 
     def _next(self) -> Context:
         now = len(self._seen) - self._waiting
@@ -105,5 +112,6 @@ class Contexts:
         )
         words = np.concatenate([at(offset)[0].values for offset in _NEAR])
         stir = sum(at(offset)[1].stir for offset in (-2, 0, 2)) / 3
-        moves = any(at(offset)[0].moves for offset in range(min(_NEAR), max(_NEAR) + 1))
+        nearby = islice(self._seen, max(now + min(_NEAR), 0), now + max(_NEAR) + 1)
+        moves = sum(own.moves for own, _ in nearby) > 1  # a lamp is switched in a single tick
         return Context(summary.tick, scene, words, stir, moves)

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from motionwords.errors import LabelError, VideoError
 from motionwords.extraction import Extraction
+from motionwords.features.glimpses import WithGlimpses
 from motionwords.model.examples import warn
 from motionwords.model.fitting import every
 from motionwords.model.method import Method
@@ -23,7 +24,7 @@ from motionwords.timeline.contexts import REACH, Context, Contexts
 from motionwords.timeline.following import follow
 from motionwords.timeline.recordings import summarise_pieces
 from motionwords.timeline.ridge import fit_ridge
-from motionwords.timeline.summaries import Lens, Summary, span_extractor, span_lens
+from motionwords.timeline.summaries import Lens, Summary, span_lens
 from motionwords.timeline.thinning import Thinned
 from motionwords.timeline.truth import IGNORED, Recording, learn_tiers
 from motionwords.timeline.windows import MARGIN
@@ -52,7 +53,7 @@ def survey_recordings(
     """Describe the recordings, and return those that could be read. Warns of each other."""
     sources = [Clip(recording.path) for recording in recordings]
     described = extraction.describe(
-        span_extractor(method.extractor), sources, lambda _: None, title="Reading", margin=MARGIN
+        WithGlimpses(method.extractor), sources, lambda _: None, title="Reading", margin=MARGIN
     )
     usable = []
     for recording, outcome in zip(recordings, described, strict=True):

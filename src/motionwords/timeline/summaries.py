@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from motionwords.features.dense import Dense
 from motionwords.features.descriptors import Extractor
-from motionwords.features.extractors import layers_of
 from motionwords.features.glimpses import WithGlimpses
-from motionwords.features.stirring import WithStirring
 from motionwords.model.calibration import softmax
 from motionwords.model.classifier import Classifier
 from motionwords.model.encoder import Encoder, Tally
@@ -74,7 +71,7 @@ def lens_of(model: Model, *, live: bool) -> Lens:
         return span_lens(model, model.spans.basis)
     side = 1 if live else SIDE_TICKS
     return Lens(
-        _aware_of_motion(model.extractor),
+        WithGlimpses(model.extractor),
         model.encoder,
         side,
         partial(_probabilities, model.classifier),
@@ -84,18 +81,7 @@ def lens_of(model: Model, *, live: bool) -> Lens:
 def span_lens(model: Model, basis: Floats | None) -> Lens:
     """The lens that gives a vector's words on `basis`, or without one the vector itself."""
     shorten = np.asarray if basis is None else partial(_words, basis)
-    return Lens(span_extractor(model.extractor), model.encoder, 1, shorten)
-
-
-def span_extractor(extractor: Extractor) -> Extractor:
-    """What describes the recordings for a model of spans that has this extractor."""
-    return WithGlimpses(_aware_of_motion(extractor))
-
-
-def _aware_of_motion(extractor: Extractor) -> Extractor:
-    """Only the dense method describes nothing where nothing moves."""
-    is_dense = any(isinstance(layer, Dense) for layer in layers_of(extractor))
-    return extractor if is_dense else WithStirring(extractor)
+    return Lens(WithGlimpses(model.extractor), model.encoder, 1, shorten)
 
 
 def _words(basis: Floats, vectors: Floats) -> Floats:

@@ -9,8 +9,7 @@ import numpy as np
 
 from motionwords.extraction import Piece
 from motionwords.features.descriptors import TIME, Description
-from motionwords.features.glimpses import GLIMPSE, GLIMPSE_SECONDS
-from motionwords.features.stirring import STIRRING
+from motionwords.features.glimpses import GLIMPSE, GLIMPSE_SECONDS, differ
 from motionwords.model.encoder import Encoder, Tally, add_up
 from motionwords.words.arrays import Floats
 from motionwords.words.encoding import ENCODINGS
@@ -18,12 +17,13 @@ from motionwords.words.encoding import ENCODINGS
 TICK = GLIMPSE_SECONDS  # a whole number of them make a piece
 SIDE_TICKS = 2  # a window is its own tick, and this many on each side
 MARGIN = SIDE_TICKS * TICK
+LONGEST_HOLD = 6  # ticks; a slow camera's frame stands for those that follow, and a gap's does not
 
 _SLACK = 1e-3  # in ticks; a time that is a tick's start but for rounding belongs to that tick
 
 
 class Window(NamedTuple):
-    """The word statistics around a `tick`, whether anything `moves` in it, and its glimpse."""
+    """The word statistics around a `tick`, its glimpse, and whether anything `moves` in it."""
 
     tick: int
     tally: Tally
@@ -55,7 +55,8 @@ class Windows:
         self._oldest_open = first - side
         self._open: dict[int, Tally] = {}
         self._glimpses: dict[int, Floats] = {}
-        self._moving: set[int] = set()
+        self._latest: tuple[int, Floats] | None = None
+        self._changing: set[int] = set()
         self._ring: deque[Tally] = deque(maxlen=2 * side + 1)
 
     def add(self, description: Description) -> None:
@@ -65,9 +66,10 @@ class Windows:
                 tally = self._open.setdefault(tick, list(self._blank))
                 tally[number] = tally[number] + part.tally(values)
         for tick, values in self._by_tick(description, GLIMPSE):
-            self._glimpses.setdefault(tick, values[0])
-        motion = STIRRING if STIRRING in description else self._encoder.parts[0].channel.name
-        self._moving.update(tick for tick, _ in self._by_tick(description, motion))
+            self._glimpses[tick] = values[0]
+            if self._latest and differ(self._latest[1], values[0]):
+                self._changing.update(range(max(self._latest[0], tick - LONGEST_HOLD), tick))
+            self._latest = tick, values[0]
 
     def close_before(self, tick: int) -> Iterator[Window]:
         """Give the windows that are complete, now that nothing more will come before `tick`."""
@@ -76,10 +78,12 @@ class Windows:
             middle = self._oldest_open - self._side
             self._oldest_open += 1
             glimpse = self._glimpses.pop(middle, None)
-            moves = middle in self._moving
-            self._moving.discard(middle)
             if middle >= self._first:
-                yield Window(middle, add_up(self._ring), moves, glimpse)
+                tally = add_up(self._ring)
+                # Noise alone may give descriptors, and light alone may change the glimpses.
+                moves = middle in self._changing and bool(tally[0].any())
+                yield Window(middle, tally, moves, glimpse)
+            self._changing = {tick for tick in self._changing if tick > middle}
 
     def finish(self, end: float) -> Iterator[Window]:
         """Give the remaining windows of the ticks that begin before `end`."""

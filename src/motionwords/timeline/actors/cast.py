@@ -35,8 +35,7 @@ def actors_moments(
     rest: Iterable[Description]
     if all(isinstance(layer, Dense | InRegion | WithGlimpses) for layer in layers):
         # Nothing else wants the dense description of the whole view, so it is not worked out.
-        is_glimpsed = isinstance(extractor, WithGlimpses)
-        rest = WithGlimpses(_Nothing()).describe(seen) if is_glimpsed else ({} for _ in seen)
+        rest = WithGlimpses(_Nothing()).describe(seen)
     else:
         rest = extractor.describe(seen)
     for description in rest:

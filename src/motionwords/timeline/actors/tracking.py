@@ -17,7 +17,7 @@ _PERSON_SIZE = 0.36  # of the view's shorter side
 # Gaps, in sizes. A limb belongs to a body this near; two bodies are one only if they nearly touch.
 _LIMB_GAP, _BODY_GAP = 0.5, 0.1
 _PARTED_LIMB_GAP, _PARTED_BODY_GAP = 1.0, 0.6
-_STACKED_GAP = 1.2
+_STACKED = 2.4  # times as far, for regions above each other
 
 _PROVEN_SECONDS = 0.2  # of motion, before a track is an actor
 _YOUNG_SECONDS = 0.8  # of motion, in which it may yet prove to be a part of another
@@ -128,7 +128,7 @@ class Tracker:
         are_bodies = min(size(one), size(other)) > self._person
         scale = max(min(size(one), size(other)), self._person)
         is_stacked = min(one[2], other[2]) > max(one[0], other[0])  # as a head and legs are
-        reach = _STACKED_GAP if is_stacked else body if are_bodies else limb
+        reach = _STACKED * limb if is_stacked else body if are_bodies else limb
         return gap(one, other) < reach * scale
 
 
