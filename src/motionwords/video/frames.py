@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from motionwords.errors import VideoError
 from motionwords.records import Box
+from motionwords.video.finding import STILLS_RATE
 
 Image = NDArray[np.uint8]
 
 REVISION = 1  # goes up when a video would give other frames than before; caches depend on it
-STILLS_RATE = 25.0  # frames a second, for pictures that state no time
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,19 @@ class Sampling:
     is ever repeated. Frames shrink to at most `pixels` in area and never grow. `region` keeps a
     part of the view, in fractions of the frame that a player shows. With `by_halves`, frames
     shrink only by powers of two, which is much quicker and may leave a quarter of `pixels`.
+    With `evenly`, the rate moves to the nearest one that keeps every n-th frame of a faster video.
     """
 
     rate: float
     pixels: int
     region: Box | None = None
     by_halves: bool = False
+    evenly: bool = False
+
+    def rate_for(self, period: float) -> float:
+        """The rate of the grid, for a video whose frames are usually `period` seconds apart."""
+        stride = 1 / (period * self.rate)
+        return 1 / (period * round(stride)) if self.evenly and stride > 1 else self.rate
 
 
 @dataclass(frozen=True, slots=True)

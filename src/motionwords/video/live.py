@@ -132,7 +132,7 @@ class LiveSource:
         else:
             offset = self._latest + max(unix_time() - self._unix_began - self._latest, 0.001)
             self._began = monotonic() - offset
-        grid = Grid(self._sampling.rate, decoder.period)
+        grid = Grid(self._sampling.rate_for(decoder.period), decoder.period)
         for (seconds, stored, _), after_break in grid.keep(decoder.pictures(grid)):
             frame = self._view.frame(offset + seconds, stored, after_break or self._is_out)
             if self._address.kind == "file":

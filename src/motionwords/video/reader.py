@@ -58,7 +58,7 @@ class Video:
         footage = self._footage
         view = View(self._screen, self._inside_bars, sampling)
         self.picture = view.box
-        grid = Grid(sampling.rate, footage.period, start)
+        grid = Grid(sampling.rate_for(footage.period), footage.period, start)
         pictures = self._before_end(footage.pictures(grid), start, end)
         is_black = sampling.region is None
         for (time, stored, _), after_break in grid.keep(pictures):

@@ -8,7 +8,8 @@ from scipy import ndimage
 from motionwords.features.dense import CHANNELS, Dense
 from motionwords.features.descriptors import TIME, X, join
 from motionwords.video.figures import Figure, act_out
-from motionwords.video.frames import Frame
+from motionwords.video.frames import Frame, FrameArray
+from motionwords.video.reader import Video
 
 
 def acted(action, seconds=2, seed=0):
@@ -88,3 +89,10 @@ def test_an_endless_stream_is_described_as_it_comes():
 def test_any_size_and_length_gives_every_channel(shape, count):
     pictures = np.random.default_rng(0).integers(100, 130, (count, *shape), dtype=np.uint8)
     assert tuple(describe(pictures)) == CHANNELS
+
+
+@pytest.mark.parametrize(("rate", "stride"), [(10, 1), (24, 2), (25, 2), (29.97, 2), (60, 4)])
+def test_frames_are_evenly_spaced_at_any_rate(rate, stride):
+    with Video(FrameArray(np.stack(acted("wave") * 4), rate)) as video:
+        times = [frame.time for frame in video.frames(Dense().sampling)]
+    assert np.diff(times) == pytest.approx(stride / rate)

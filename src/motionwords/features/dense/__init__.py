@@ -36,8 +36,8 @@ class Dense:
 
     @property
     def sampling(self) -> Sampling:
-        """Enough pixels for a distant actor to fill the square."""
-        return Sampling(rate=12.5, pixels=480 * 320, by_halves=True)
+        """Every second frame of most video, with enough pixels for a distant actor."""
+        return Sampling(rate=14, pixels=480 * 320, by_halves=True, evenly=True)
 
     @property
     def reach(self) -> float:
