@@ -65,6 +65,7 @@ def gaussians(points: Floats, landmarks: Floats) -> Floats:
 class SpanModel:
     """`basis` shortens a window's vector to its words. `recorded` may look ahead; `live` may not.
 
+    `still_shares` has, for each class of each tier, the share of its time in which nothing moved.
     `by_actor` says that the spans were those of single actors in boxes.
     """
 
@@ -72,11 +73,12 @@ class SpanModel:
     basis: Floats
     recorded: Ridge
     live: Ridge
+    still_shares: Floats
     by_actor: bool = False
 
     def __post_init__(self) -> None:
         n_classes = sum(tier.size for tier in self.tiers)
         for ridge in (self.recorded, self.live):
             moment = ridge.centre[None], np.zeros((1, len(ridge.weights)), np.float32)
-            if ridge.scores(*moment).shape != (1, n_classes):
+            if not ridge.scores(*moment)[0].shape == self.still_shares.shape == (n_classes,):
                 raise ValueError("its scores of spans do not fit its labels")

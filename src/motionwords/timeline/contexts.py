@@ -13,10 +13,11 @@ from motionwords.timeline.windows import LONGEST_HOLD
 from motionwords.words.arrays import Floats
 
 REACH = max(CHANGE_TICKS)  # in ticks: the furthest that a context looks
-SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.15)  # of the parts that `_next` puts together
+SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.1)  # of the parts that `_next` puts together
 
 _WIDE = (-16, -10, -6, -2, 0, 2, 6, 10, 16)
-_NEAR = (-6, 0, 6)
+_NEAR = {-6: 0.7, 0: 1.5, 6: 0.7}  # and the weight of the words there
+_STILL_STIR = 0.05
 _CUT, _CALM = 0.5, 0.1  # mean squared differences between glimpses
 
 
@@ -31,6 +32,11 @@ class Context(NamedTuple):
     words: Floats
     stir: float
     moves: bool
+
+    @property
+    def is_still(self) -> bool:
+        """Whether next to nothing changes."""
+        return self.stir < _STILL_STIR
 
 
 def as_rows(contexts: Sequence[Context]) -> tuple[Floats, Floats]:
@@ -110,7 +116,7 @@ class Contexts:
             sight.foreground_map,
             sight.picture,
         )
-        words = np.concatenate([at(offset)[0].values for offset in _NEAR])
+        words = np.concatenate([weight * at(offset)[0].values for offset, weight in _NEAR.items()])
         stir = sum(at(offset)[1].stir for offset in (-2, 0, 2)) / 3
         nearby = islice(self._seen, max(now + min(_NEAR), 0), now + max(_NEAR) + 1)
         moves = sum(own.moves for own, _ in nearby) > 1  # a lamp is switched in a single tick

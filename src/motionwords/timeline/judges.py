@@ -18,9 +18,11 @@ _MOST_UNKNOWN_ODDS = 1.4  # the change from one action to another is unfamiliar 
 _PAUSE = 0.1  # an action's likelihood in a tick without motion, against the background's
 
 _RECORDED_BATCH = 100
-_SPAN_SHARPNESS, _SPAN_EVIDENCE = 5.0, 2.5
+_SPAN_SHARPNESS = 5.0
+_RECORDED_EVIDENCE, _LIVE_EVIDENCE = 3.2, 6.0  # log-likelihood for a score of 1; live cannot wait
+_STILLNESS_EVIDENCE = 0.1
 _BACKGROUND_HANDICAP = 0.1  # labellers start late and stop early, so background holds some action
-_STILL_EVIDENCE, _HALF_STIR = 0.3, 0.3
+_STILL_EVIDENCE, _HALF_STIR = 0.4, 0.3
 
 
 class Verdict(NamedTuple):
@@ -68,7 +70,9 @@ class SpanJudge:
         self.chains = [Chain(tier) for tier in spans.tiers]
         self._ridge = spans.live if live else spans.recorded
         self._contexts = Contexts(0 if live else REACH)
-        self._ends = np.cumsum([tier.size for tier in spans.tiers])[:-1]
+        self._evidence = _LIVE_EVIDENCE if live else _RECORDED_EVIDENCE
+        self._still_shares = spans.still_shares
+        self._backgrounds = np.cumsum([0, *(tier.size for tier in spans.tiers[:-1])])
         self._batch = 1 if live else _RECORDED_BATCH
         self._waiting: list[Context] = []
 
@@ -87,14 +91,15 @@ class SpanJudge:
         return map(self._judge, contexts, self._ridge.scores(*as_rows(contexts)))
 
     def _judge(self, context: Context, scores: Floats) -> Verdict:
-        by_tier = np.split(scores, self._ends)
-        for own in by_tier:
-            own[0] -= _BACKGROUND_HANDICAP
+        scores[self._backgrounds] -= _BACKGROUND_HANDICAP
         # A still picture is the same evidence over and over, so what came before counts for more.
-        weight = _SPAN_EVIDENCE * max(context.stir / (context.stir + _HALF_STIR), _STILL_EVIDENCE)
+        weight = max(context.stir / (context.stir + _HALF_STIR), _STILL_EVIDENCE)
+        usual = self._still_shares if context.is_still else 1 - self._still_shares
+        evidence = self._evidence * weight * scores + _STILLNESS_EVIDENCE * np.log(usual)
+        tiers = self._backgrounds[1:]
         return Verdict(
             context.tick,
-            [softmax(own, _SPAN_SHARPNESS).astype(np.float32) for own in by_tier],
-            [weight * own for own in by_tier],
+            [softmax(own, _SPAN_SHARPNESS).astype(np.float32) for own in np.split(scores, tiers)],
+            np.split(evidence, tiers),
             may_start=context.moves,
         )

@@ -84,8 +84,12 @@ def learn_spans(
         recorded, live = (
             fit_ridge([row[view] for row, _ in rows], classes, weights, sizes) for view in (1, 2)
         )
+    is_still = np.array([row[1].is_still for row, _ in rows])
+    still_shares = np.concatenate(
+        [_shares(is_still, own, counts, size) for own, size in zip(classes, sizes, strict=True)]
+    )
     by_actor = any(recording.sightings for recording in recordings)
-    return replace(model, spans=SpanModel(tiers, basis, recorded, live, by_actor))
+    return replace(model, spans=SpanModel(tiers, basis, recorded, live, still_shares, by_actor))
 
 
 def _takes(
@@ -171,6 +175,16 @@ def _both_contexts(summaries: Iterable[Summary]) -> Iterator[tuple[Context, Cont
         waiting |= {context.tick: context for context in blind.push(summary)}
         yield from ((context, waiting.pop(context.tick)) for context in ahead.push(summary))
     yield from ((context, waiting.pop(context.tick)) for context in ahead.finish())
+
+
+def _shares(
+    holds: NDArray[np.bool_], classes: NDArray[np.intp], counts: NDArray[np.float64], size: int
+) -> Floats:
+    """The share of each class's ticks in which something holds; never quite none or all."""
+    part, whole = (
+        np.bincount(classes - IGNORED, own, size + 1)[1:] for own in (counts * holds, counts)
+    )
+    return ((part + 1) / (whole + 2)).astype(np.float32)
 
 
 def _balance(classes: NDArray[np.intp], counts: NDArray[np.float64]) -> Floats:

@@ -11,7 +11,7 @@ from motionwords.timeline.truth import IGNORED
 from motionwords.words.arrays import Floats
 
 _SCENE_KERNEL, _WORDS_KERNEL = 3.0, 2.0
-_PENALTY = 1.0
+_PENALTY = 1.5
 _LEAST_SPREAD = 0.02  # a measure that never varied in training must not decide everything later
 
 

@@ -10,7 +10,7 @@ from motionwords.timeline.windows import TICK
 from motionwords.words.arrays import Floats
 
 _TICKS_A_PHASE = 3
-_UNSEEN_SUCCESSION = 0.5  # counted for every pair, so that no order is ruled out
+_UNSEEN_SUCCESSION = 1.0  # counted for every pair, so that no order is ruled out
 _LEAST_CHANGE = 1e-5
 
 

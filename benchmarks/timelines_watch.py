@@ -1,0 +1,93 @@
+"""`watch`: how long after an action starts its event is printed, and memory over an hour of frames.
+
+    python benchmarks/timelines_watch.py [--minutes 60] [MODEL]
+
+Delays are by the wall clock, on a file played at its own pace. Each of Weizmann's actions by an
+unseen person follows a pause. The hour is fed through the same code as fast as it goes.
+"""
+
+import argparse
+import itertools
+import tempfile
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import psutil
+from common import print_header, print_row
+from timelines_footage import RATE, groups_of, model_without, pixels_of
+
+from motionwords import load
+from motionwords.timeline.live import live_events
+from motionwords.timeline.rules import Rules
+from motionwords.video.reader import Video
+from motionwords.video.writer import write_video
+
+PAUSE = 1.0
+
+
+def write_performance(path, examples):
+    """Each clip after a pause on its first frame. Returns the time at which each label starts."""
+    frames, starts = [], {}
+    for example in examples:
+        pixels = pixels_of(example)
+        frames += [pixels[0]] * round(PAUSE * RATE)
+        starts[example.label] = len(frames) / RATE
+        frames += list(pixels)
+    write_video(path, ((number / RATE, own) for number, own in enumerate(frames)))
+    return starts
+
+
+def delays(model, path, starts):
+    found = {}
+    for event in model.watch(path):
+        now = event.time + (datetime.now().astimezone() - event.clock).total_seconds()
+        if event.event == "start" and 0 < now - starts[event.label] < 5:
+            found.setdefault(event.label, now - starts[event.label])
+    return list(found.values())
+
+
+def megabytes_by_minute(model, path, minutes):
+    """A tenth of the frames move. They are copies, as a camera's would be."""
+    sampling, sizes = model.extractor.sampling, []
+    with Video(path) as video:
+        moving = [replace(own, colour=None) for own in video.frames(sampling)]
+
+    def frames():
+        pictures = itertools.cycle(moving + moving[-1:] * 9 * len(moving))
+        for number, frame in zip(
+            range(round(minutes * 60 * sampling.rate)), pictures, strict=False
+        ):
+            if number % round(60 * sampling.rate) == 0:
+                sizes.append(psutil.Process().memory_info().rss / 1e6)
+            yield replace(frame, time=number / sampling.rate, grey=frame.grey.copy())
+
+    for _ in live_events(model, frames(), Rules()):
+        pass
+    return sizes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", help="for the hour; default: that of the delays")
+    parser.add_argument("--minutes", type=int, default=60)
+    arguments = parser.parse_args()
+    people = groups_of("weizmann")
+    model = model_without(people, "moshe")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "performance.mp4")
+        starts = write_performance(path, people["moshe"])
+        waits = delays(model, path, starts)
+        print_header("actions announced", "median delay", "longest delay")
+        print_row(
+            f"{len(waits)} of {len(starts)}", f"{np.median(waits):.2f} s", f"{max(waits):.2f} s"
+        )
+        model = load(arguments.model) if arguments.model else model
+        sizes = megabytes_by_minute(model.model_, path, arguments.minutes)
+    print_header("memory after a minute", f"after {arguments.minutes} minutes")
+    print_row(f"{sizes[1]:.0f} MB", f"{sizes[-1]:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
