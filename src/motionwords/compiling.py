@@ -9,9 +9,11 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pickle import UnpicklingError
 from typing import ParamSpec, TypeVar
 
 import numba
+from numba.core.runtime import rtsys
 
 from motionwords.errors import MotionwordsWarning
 
@@ -42,9 +44,21 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         return numba.njit(**options)(function)
     if store := getattr(compiled, "_cache", None):  # absent when NUMBA_DISABLE_JIT is set
         store.save_overload = partial(_if_there_is_room, store.save_overload)
+        if hasattr(store, "_load_overload"):
+            store.load_overload = partial(_load_without_the_compiler, store._load_overload)
     return compiled
 
 
+def _load_without_the_compiler(
+    load: Callable[..., object], signature: object, context: object
+) -> object:
+    """Numba would first import all that it can compile, and SciPy: a third of a second."""
+    rtsys.initialize(context)
+    with suppress(OSError, EOFError, UnpicklingError):  # what cannot be read is compiled again
+        return load(signature, context)
+    return None
+
+
 def _if_there_is_room(save: Callable[..., None], *compiled: object) -> None:
-    with suppress(OSError):  # numba would let a full disk end the run
+    with suppress(OSError, EOFError, UnpicklingError):  # numba would let a full disk end the run
         save(*compiled)

@@ -3,29 +3,33 @@
 import os
 import secrets
 import tempfile
+import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from motionwords.errors import OutputError
 
+_STARTED = time.time()
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a hidden path with `path`'s suffix, which replaces `path` if the block ends well."""
     target = Path(os.path.realpath(path))  # write through a link, as an editor would
-    draft = target.with_name(f".motionwords-{secrets.token_hex(6)}{path.suffix}")
-    try:
+    with _explained(path):
         target.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        with draft.open("r+b") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise _unwritable(path, error) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        draft = _new_draft(target, path.suffix)
+        try:
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            draft.replace(target)
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -36,30 +40,52 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def check_output(path: Path, *, inputs: Iterable[Path] = (), force: bool = False) -> None:
     """Raise before the long work if the file `path` cannot be written, or is one of `inputs`."""
-    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises where a folder is closed to us
-        raise OutputError(f"{path}: is a folder. Give the name of a file to write.")
-    check_folder(path.parent)
-    if not force and path.exists() and any(_same_file(path, source) for source in inputs):
+    with _explained(path):
+        check_folder((Path(os.path.realpath(path)) if path.is_symlink() else path).parent)
+        if not path.exists():
+            return
+    if not path.is_file():
+        kind = "a folder" if path.is_dir() else "a device or a pipe"
+        raise OutputError(f"{path}: is {kind}. Give the name of a file to write.")
+    if not force and any(_is_part_of(path, source) for source in inputs):
         raise OutputError(f"{path}: is an input of this run. Choose another name, or add --force.")
 
 
 def check_folder(folder: Path) -> None:
     """Raise if no file could be made in `folder`, which need not exist yet."""
     absolute = folder.absolute()
-    try:
+    with _explained(folder):
         nearest = next(place for place in (absolute, *absolute.parents) if place.exists())
-        with tempfile.TemporaryFile(dir=nearest):
-            pass
+        with tempfile.TemporaryFile(dir=nearest) as trial:
+            trial.write(b"room?")  # a full disk still takes empty files
+
+
+def _new_draft(target: Path, suffix: str) -> Path:
+    """Make an empty draft, in place of any that a run left when it was killed writing `target`."""
+    usual = target.with_name(f".motionwords-{zlib.crc32(os.fsencode(target.name)):08x}{suffix}")
+    with suppress(OSError):
+        if usual.stat().st_mtime < _STARTED:
+            usual.unlink()
+    try:
+        usual.touch(exist_ok=False)
+    except FileExistsError:  # another run is writing the same file
+        return usual.with_name(f".motionwords-{secrets.token_hex(6)}{suffix}")
+    return usual
+
+
+def _is_part_of(path: Path, source: Path) -> bool:
+    """Whether `path` is `source`, or a file in it: a folder of stills is one video."""
+    with suppress(OSError):  # a missing input is for its reader to name
+        return path.samefile(source) or path.resolve().parent.samefile(source)
+    return False
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise _unwritable(folder, error) from error
-
-
-def _same_file(path: Path, other: Path) -> bool:
-    return other.exists() and path.samefile(other)
-
-
-def _unwritable(path: Path, error: OSError) -> OutputError:
-    return OutputError(
-        f"{path}: cannot be written ({error.strerror or error}). "
-        "Check its permissions and the free space, or choose another place."
-    )
+        raise OutputError(
+            f"{path}: cannot be written ({error.strerror or error}). "
+            "Check its permissions and the free space, or choose another place."
+        ) from error

@@ -1,5 +1,6 @@
 """Pieces tile their source, and are the same however they were come by."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -142,3 +143,17 @@ def test_a_long_gap_in_time_is_empty_pieces(tmp_path):
     (described,) = run([Clip(tmp_path / "gap.mkv")])
     assert [len(piece.description["light"]) for piece in described.results] == [10, 0, 0, 10]
     assert described.seconds == pytest.approx(74, abs=0.5)
+
+
+def test_spans_of_a_video_that_cannot_seek_share_one_opening(tmp_path):
+    path, openings = write_clip(tmp_path / "long.mp4", seconds=12).path, tmp_path / "openings"
+
+    def note(video, _):
+        with openings.open("a") as log:
+            log.write(f"{vars(video).setdefault('mark', os.urandom(8).hex())}\n")
+
+    spans = [Clip(path, start=start, end=start + 2) for start in (0, 2, 6, 4)]
+    with tampered({"can_seek": False}, note):
+        together = run(spans, jobs=1, cache=False)
+    assert len(set(openings.read_text().split())) == 1
+    assert list(map(rows, together)) == [rows(*run([span], cache=False)) for span in spans]

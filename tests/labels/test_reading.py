@@ -143,3 +143,37 @@ def test_times_in_a_folder_of_stills_follow_its_true_rate(tmp_path):
         cv2.imwrite(str(tmp_path / f"pen/{number}.png"), np.zeros((16, 16), np.uint8))
     (clip,) = read(tmp_path, {"a.csv": HEADER + "pen,hop,1,2\n"}, fps=10).clips
     assert (clip.start, clip.end) == (10 / 25, 20 / 25)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("hop/train/a.mp4", "hop/test/b.mp4"),
+        ("train/hop/a.mp4", "test/hop/b.mp4", "test/unsorted.mp4"),
+        ("train/hop/a.mp4", "test/hop/b.mp4", "later/c.mp4"),
+    ],
+)
+def test_split_folders_are_known_in_other_layouts(tmp_path, names):
+    touch(tmp_path, *names)
+    dataset = read_dataset([tmp_path])
+    assert {(clip.label, clip.split) for clip in dataset.clips} == {
+        ("hop", "train"),
+        ("hop", "test"),
+    }
+    assert len(dataset.warnings) == len(names) - 2
+
+
+def test_train_can_be_a_label(tmp_path):
+    touch(tmp_path, "train/day/a.mp4", "bus/day/b.mp4")
+    assert [clip.label for clip in read_dataset([tmp_path]).clips] == ["bus", "train"]
+
+
+def test_the_folder_above_a_data_set_points_to_it(tmp_path):
+    touch(tmp_path, "study/hop/a.mp4", "study/rest/b.mp4")
+    assert read_dataset([tmp_path]).warnings[0].startswith(f"{tmp_path / 'study'}: is taken for")
+
+
+def test_audacity_labels_may_be_quoted(study):
+    text = '"1,5"\t"2"\t"say ""hi"""\n"\\"\t"10"\t"20"\n3\t4\t"hop, far"\n'
+    found = [(clip.label, clip.start) for clip in read(study, {"pen.txt": text}).clips]
+    assert found == [('say "hi"', 1.5), ("hop, far", 3)]

@@ -124,3 +124,22 @@ def test_json_keeps_the_sightings(study):
 def test_an_unknown_suffix_is_a_wrong_call(study):
     with pytest.raises(SettingError, match=r"\.eaf"):
         planned_files([study / "pen.mp4"], study / "a.doc")
+
+
+@pytest.mark.parametrize(
+    ("saved", "recordings"),
+    [
+        ("\ufeffPath;Label;Onset;Offset\r\npen.mp4;hop;1;2,5\r\n;;;\r\n", ["pen", "gym"]),
+        ("path,label,start,end\ngym.mp4,hop,1,2\n", ["gym"]),
+        ("path,label,start,end\n", ["gym"]),
+        ("path,label,start,end\nyard.mp4,hop,1,2\n", ["yard"]),
+    ],
+)
+def test_a_quiet_recording_outlasts_editing_but_not_other_labels(
+    study, put_video, saved, recordings
+):
+    put_video(study / "yard.mp4")
+    timelines = [Timeline(study / "pen.mp4", 10, SPANS), Timeline(study / "gym.mp4", 10, ())]
+    (path,) = write_timelines(timelines, study / "a.csv")
+    path.write_bytes(saved.encode())
+    assert [own.path.stem for own in read_dataset([path]).recordings] == recordings

@@ -118,3 +118,12 @@ def test_a_huge_data_set_gets_few_previews_with_the_surest_mistakes_and_every_ce
     assert len(set(chosen)) == MOST_THUMBNAILS
     assert chosen[:50] == [n for n in reversed(range(5000)) if not answers[n].right][:50]
     assert len({(n % 10, n % 7) for n in chosen}) == 70
+
+
+def test_a_person_in_every_recording_is_owned_up_to(command, drawn_clips, tmp_path):
+    clips = sorted(drawn_clips[0].parent.glob("wa*/figure[0-1]*"))
+    rows = [f"{clip},{clip.parent.name},{clip.name[:7]},ann" for clip in clips]
+    (tmp_path / "a.csv").write_text("\n".join(["path,label,group,subject", *rows]))
+    protocol = command("evaluate", tmp_path / "a.csv").out.splitlines()[0]
+    assert "Every video shows ann" in protocol
+    assert "one person may be on both sides" in protocol

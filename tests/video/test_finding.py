@@ -46,3 +46,9 @@ def test_finding_loads_no_decoder():
     code = "import sys, motionwords.video.finding, motionwords.video.frames; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"av", "cv2"} & set(loaded)
+
+
+def test_the_preview_of_a_page_is_no_footage(tmp_path):
+    for name in ("a.mp4", "a.preview.mp4", "page.preview-0123abcd.mp4"):
+        (tmp_path / name).touch()
+    assert [path.name for path in find_videos(tmp_path)] == ["a.mp4", "a.preview.mp4"]

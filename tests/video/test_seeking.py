@@ -93,3 +93,23 @@ def test_key_frames_without_timestamps_are_still_found(tmp_path):
         late = exactly(video.frames(HALF, 9, 10))
     assert late == exactly(frame for frame in read(path, HALF)[0] if 9 <= frame.time < 10)
     assert len(packets) < 150
+
+
+def test_spans_of_one_open_video_are_those_of_a_new_one(recording):
+    spans = [(0, 1.3), (1.3, 2.0), (2.01, 2.2), (5, 7), (6, 8), (8, 99), (1, 2), (1.9, 3)]
+    with Video(recording) as video:
+        for rate, (start, end) in zip([12.5] * 7 + [25], spans, strict=True):
+            sampling = Sampling(rate, 10**8)
+            frames, fresh = read(recording, sampling, start, end)
+            assert exactly(video.frames(sampling, start, end)) == exactly(frames)
+            assert video.end_time == fresh.end_time
+
+
+def test_successive_spans_of_a_bare_stream_read_each_packet_once(tmp_path):
+    packets = []
+    path = write_video(tmp_path / "bare.h264", LONG, options=GROUPS)
+    with Video(path, lambda: packets.append(None)) as video:
+        packets.clear()
+        for second in range(12):
+            assert list(video.frames(HALF, second, second + 1))
+    assert len(packets) < 1.2 * len(LONG)

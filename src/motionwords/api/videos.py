@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from motionwords.errors import SettingError, VideoError
-from motionwords.extraction import Compute, Extraction, Source
+from motionwords.extraction import Extraction, Source
 from motionwords.model.trained import Model
 from motionwords.records import Clip, Prediction
 from motionwords.video.finding import find_videos
@@ -50,12 +50,11 @@ def list_videos(places: Iterable[str]) -> Iterator[tuple[str, VideoError | None]
 
 
 def predict_places(
-    model: Model, places: Iterable[str], compute: Compute
+    extraction: Extraction, model: Model, places: Iterable[str]
 ) -> Iterator[tuple[str, Prediction | VideoError]]:
     """Each video's name with its prediction or its error, in the order given."""
     listed = list(list_videos(places))
     sources = [Clip(Path(name)) for name, error in listed if error is None]
-    with Extraction(compute, single_pass=True) as extraction:
-        predictions = model.predict(extraction, sources)
-        for name, error in listed:
-            yield name, error or next(predictions)
+    predictions = model.predict(extraction, sources)
+    for name, error in listed:
+        yield name, error or next(predictions)

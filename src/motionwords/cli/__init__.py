@@ -3,6 +3,7 @@
 Each imports what does the work only when it runs, so that `--help` is instant.
 """
 
+import signal
 import sys
 import warnings
 from typing import Annotated
@@ -64,10 +65,16 @@ def _overview(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Exits with 0 when done, 1 for an unusable input, 2 for a wrong call."""
-    with warnings.catch_warnings(action="always", category=MotionwordsWarning):
-        warnings.showwarning = show_warning
-        try:
+    # A request to end unwinds as Ctrl-C does, which removes drafts and temporary folders.
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with warnings.catch_warnings(action="always", category=MotionwordsWarning):
+            warnings.showwarning = show_warning
             app(arguments, prog_name="motionwords")
-        except MotionwordsError as error:
-            complain(error)
-            sys.exit(2 if isinstance(error, SettingError) else 1)
+    except KeyboardInterrupt:  # before typer was ready for it
+        sys.exit(128 + signal.SIGINT)
+    except MotionwordsError as error:
+        complain(error)
+        sys.exit(2 if isinstance(error, SettingError) else 1)
+    finally:
+        signal.signal(signal.SIGTERM, usual)

@@ -51,6 +51,7 @@ def _run(folder: Path, compute: "Compute") -> None:
     from motionwords.api import jobs
     from motionwords.api.demo import draw_demo
     from motionwords.api.videos import predict_places
+    from motionwords.extraction import Extraction
     from motionwords.labels import ReadOptions
     from motionwords.model.fitting import every
     from motionwords.model.settings import Settings
@@ -65,5 +66,7 @@ def _run(folder: Path, compute: "Compute") -> None:
     model = load_model(folder / "demo.model")
     say()
     say("A model of all those clips, on a figure that it has never seen:")
-    for answer in every(answer for _, answer in predict_places(model, [str(unseen)], compute)):
-        say_prediction(Path(answer.path).name, answer, max(map(len, model.labels)))
+    with Extraction(compute, single_pass=True) as extraction:
+        answers = predict_places(extraction, model, [str(unseen)])
+        for answer in every(answer for _, answer in answers):
+            say_prediction(Path(answer.path).name, answer, max(map(len, model.labels)))

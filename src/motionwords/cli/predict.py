@@ -1,5 +1,6 @@
 """`motionwords predict`."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import typer
@@ -21,13 +22,22 @@ def predict(
     json: options.Json = False,
 ) -> None:
     """Name the action in each video."""
-    from motionwords.api.videos import predict_places
-    from motionwords.model.storage import load_model
+    from motionwords.extraction import Extraction
 
-    trained = load_model(model)
-    label_width = max(map(len, trained.labels))
+    with Extraction(compute, single_pass=True) as extraction:  # a worker starts up meanwhile
+        from motionwords.api.videos import predict_places
+        from motionwords.model.storage import load_model
+
+        trained = load_model(model)
+        answers = predict_places(extraction, trained, videos)
+        _say_answers(answers, max(map(len, trained.labels)), json=json)
+
+
+def _say_answers(
+    answers: Iterable[tuple[str, Prediction | VideoError]], label_width: int, *, json: bool
+) -> None:
     any_failed = False
-    for name, answer in predict_places(trained, videos, compute):
+    for name, answer in answers:
         if isinstance(answer, VideoError):
             any_failed = True
             complain(answer)

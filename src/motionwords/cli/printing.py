@@ -1,9 +1,12 @@
 """Results go to standard output; warnings and errors to standard error. Users' text stays text."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+from motionwords.errors import OutputError
 
 _CONTROL_CHARACTERS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 
@@ -17,12 +20,12 @@ def plain(text: object) -> str:
 
 def say(text: str = "") -> None:
     """Print one line of a result."""
-    print(plain(text), flush=True)
+    _print(plain(text))
 
 
 def say_json(value: Any) -> None:
     """Print one value as a line of JSON."""
-    print(json.dumps(value), flush=True)
+    _print(json.dumps(value))
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], n_left: int = 1) -> None:
@@ -49,3 +52,15 @@ def complain(error: object) -> None:
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     """Print a warning as one line. Stands in for `warnings.showwarning`."""
     print(f"warning: {plain(message)}", file=sys.stderr)
+
+
+def _print(line: str) -> None:
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:  # the reader has had enough, and typer ends without a word
+        raise
+    except OSError as error:
+        sys.stdout = io.TextIOWrapper(io.BytesIO())  # or Python would try again as it exits
+        raise OutputError(
+            f"Standard output cannot be written ({error.strerror}). Check the free space."
+        ) from error

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import xxhash
 
-from motionwords.video.finding import list_stills
+from motionwords.video.finding import list_stills, stills_rate
 from motionwords.video.frames import FrameArray
 
 _CHUNK_BYTES = 1 << 18
@@ -41,7 +41,7 @@ def of_path(video: Path, *known: Fingerprint | None) -> Fingerprint:
     for earlier in known:
         if earlier and (earlier.path_state, earlier.files_state) == states:
             return earlier
-    content = xxhash.xxh3_128()
+    content = xxhash.xxh3_128(repr(stills_rate(video)).encode() if video.is_dir() else b"")
     for path in files:
         if not path.is_file():  # reading a pipe or a device may never end
             raise FileNotFoundError(path)

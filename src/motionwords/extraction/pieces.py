@@ -6,8 +6,8 @@ workers there are, or on which of them did what.
 
 import itertools
 import math
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
@@ -88,6 +88,7 @@ class Describing(Generic[Result]):
     hashing: bool
     piece_seconds: float
     _hashed: dict[Path, Fingerprint] = field(default_factory=dict)
+    _paused: dict[object, Walk] = field(default_factory=dict)
 
     def __call__(self, request: Request) -> Answer[Result]:
         source = request.source
@@ -98,7 +99,8 @@ class Describing(Generic[Result]):
             known = self._fingerprint(video, known)
         digest = known.digest if known else ""
         outcomes: list[Outcome[Result]] = []
-        with closing(Walk(video, self.extractor, clip.start, clip.end, self.margin)) as walk:
+        with self._walk(video, known) as walk:
+            walk.begin(clip.start, clip.end)
             for index in itertools.islice(itertools.count(request.first), request.limit):
                 start = (clip.start or 0.0) + index * self.piece_seconds
                 end = (clip.start or 0.0) + (index + 1) * self.piece_seconds
@@ -118,6 +120,19 @@ class Describing(Generic[Result]):
                 if stretch.last:
                     break
         return Answer(outcomes, 0, known)
+
+    @contextmanager
+    def _walk(self, video: Path | FrameArray, known: Fingerprint | None) -> Iterator[Walk]:
+        """A video that cannot seek stays open, so that its next span goes on from this one."""
+        walk = self._paused.pop((video, known), None) or Walk(video, self.extractor, self.margin)
+        with ExitStack() as ending:
+            ending.callback(walk.close)
+            yield walk
+            if known and walk.is_midway:
+                ending.pop_all()
+                while self._paused:
+                    self._paused.popitem()[1].close()
+                self._paused[video, known] = walk
 
     def _fingerprint(
         self, video: Path | FrameArray, known: Fingerprint | None

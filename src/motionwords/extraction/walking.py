@@ -3,9 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,33 +28,38 @@ class Stretch(NamedTuple):
 
 
 class Walk:
-    """One pass over the clip of `source` from `start` to `end`, opened when first needed.
+    """A pass over one clip of `source`, which is opened when first needed.
 
     A stretch is described from the same frames whether or not the walk began at that stretch.
     """
 
-    def __init__(
-        self,
-        source: Path | FrameArray,
-        extractor: Extractor,
-        start: float | None,
-        end: float | None,
-        margin: float,
-    ) -> None:
+    def __init__(self, source: Path | FrameArray, extractor: Extractor, margin: float) -> None:
         self._source = source
         self._extractor = extractor
+        self._margin = margin
+        self._watch = Watch()
+        self._opened: Video | None = None
+        self.begin(None, None)
+
+    def begin(self, start: float | None, end: float | None) -> None:
+        """Turn to the clip from `start` to `end`."""
         self._start = start or 0.0
         self._end = end
-        self._margin = margin
         self._frames: Iterator[Frame] | None = None
         self._ahead: deque[Frame] = deque()  # decoded, and needed by the next stretch
         self._reached = -math.inf
-        self._watch = Watch()
-        self._resources = ExitStack()
+        if self._opened:
+            self._opened.warnings.clear()
+
+    @property
+    def is_midway(self) -> bool:
+        """Whether a new walk would have to decode from the video's start to get this far."""
+        return self._end is not None and bool(self._opened and not self._opened.info.can_seek)
 
     def close(self) -> None:
         """Close the video."""
-        self._resources.close()
+        if self._opened:
+            self._opened.close()
 
     def seekable_seconds(self) -> float:
         """The clip's length as the header has it, or 0 if it is better read in one go."""
@@ -88,14 +91,14 @@ class Walk:
             tuple(video.warnings),
         )
 
-    @cached_property
+    @property
     def _video(self) -> "Video":
-        from motionwords.video.reader import Video
+        if self._opened is None:
+            from motionwords.video.reader import Video
 
-        with self._watch:
-            return self._resources.enter_context(
-                Video(self._source, on_progress=self._watch.note_progress)
-            )
+            with self._watch:
+                self._opened = Video(self._source, on_progress=self._watch.note_progress)
+        return self._opened
 
     def _read(self, start: float, end: float, keep_from: float) -> Iterator[Frame]:
         """The frames from `start` to `end`. Reads one more, which shows that the clip goes on."""

@@ -1,5 +1,6 @@
 """Checking what the label files say against the videos, and sorting it into a data set."""
 
+import math
 import os
 import re
 import unicodedata
@@ -14,6 +15,7 @@ from motionwords.labels.dataset import Dataset
 from motionwords.labels.formats.base import Entry, Format
 from motionwords.labels.source import Reading
 from motionwords.records import Clip, Sighting
+from motionwords.video.finding import RATE_FILE
 
 _ROUNDING_SECONDS = 0.1  # players disagree on a video's length by a frame or two
 _OVERRUN_SECONDS = 1.0
@@ -148,11 +150,16 @@ def _group(entry: Entry, video: Path, dataset: Dataset, pattern: str | None) -> 
 
 
 def _on_video_clock(entry: Entry, reading: Reading) -> Entry:
-    """A folder of stills is played at a fixed rate. Move times there from its true one, --fps."""
+    """Move times to the rate at which a folder of stills is played, if --fps gives another."""
     fps = reading.options.fps
     info = reading.info(entry.video) if fps and entry.video and entry.video.is_dir() else None
     if fps is None or info is None:
         return entry
+    if not math.isclose(fps, info.rate, rel_tol=0.05):
+        reading.warnings.append(
+            f"Folders of stills play at {info.rate:g} a second, not at --fps. To give every "
+            f"command their true rate, write {fps:g} in a file {RATE_FILE} in or above them."
+        )
     pace, seen = fps / info.rate, entry.sighting
     return replace(
         entry,

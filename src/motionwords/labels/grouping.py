@@ -28,11 +28,23 @@ def fold_keys(dataset: Dataset) -> dict[Path, str]:
     for clip in (*dataset.clips, *dataset.recordings):
         if clip.group is not None:
             names[clip.path][clip.group] = None
-    for subject, videos in _individuals(dataset).items():
+    individuals, _ = _subjects(dataset)
+    for subject, videos in individuals.items():
         for video in videos:
             names[video][subject] = None
     keys = [next(iter(known), dataset.shown(video)) for video, known in names.items()]
     return {video: keys[first] for video, first in zip(names, tie(names.values()), strict=True)}
+
+
+def fold_caveat(dataset: Dataset) -> str | None:
+    """Say so if a subject is in every video. It cannot tie them, or no fold would be left."""
+    _, in_all = _subjects(dataset)
+    if not in_all or len(set(fold_keys(dataset).values())) < 2:
+        return None
+    return (
+        f"Every video shows {' and '.join(in_all)}. Unless that names a role, one person may be "
+        "on both sides, which flatters the result."
+    )
 
 
 def tie(keys_of_items: Iterable[Iterable[Hashable]]) -> list[int]:
@@ -54,15 +66,17 @@ def tie(keys_of_items: Iterable[Iterable[Hashable]]) -> list[int]:
     return [leader(item) for item in range(len(leaders))]
 
 
-def _individuals(dataset: Dataset) -> dict[str, set[Path]]:
-    """Find each subject's videos, leaving out roles and a tracker's ids, which start anew."""
+def _subjects(dataset: Dataset) -> tuple[dict[str, set[Path]], list[str]]:
+    """Find the videos of each subject that is in only some, and the subjects that are in all.
+
+    Roles and a tracker's ids, which start anew, are in neither.
+    """
+    clips = (*dataset.clips, *dataset.points)
     videos = defaultdict(set)
-    for clip in (*dataset.clips, *dataset.points):
-        if clip.subject is not None and clip.path not in dataset.sightings:
-            videos[clip.subject].add(clip.path)
-    everywhere = len({clip.path for clip in (*dataset.clips, *dataset.points)})
-    return {
-        subject: seen
-        for subject, seen in videos.items()
-        if subject.casefold() not in _ROLES and len(seen) < everywhere
-    }
+    for clip in clips:
+        is_named = clip.subject and clip.subject.casefold() not in _ROLES
+        if is_named and clip.path not in dataset.sightings:
+            videos[str(clip.subject)].add(clip.path)
+    n_videos = len({clip.path for clip in clips})
+    in_some = {subject: seen for subject, seen in videos.items() if len(seen) < n_videos}
+    return in_some, [subject for subject in videos if subject not in in_some]

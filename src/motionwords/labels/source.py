@@ -87,7 +87,10 @@ class Source:
         )
         best = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
         if best is None or "\0" in str(best):
-            raise LabelError(f"{self.path}: is not text in a known encoding. Save it as UTF-8.")
+            raise LabelError(
+                f"{self.path}: is no label file, or not text in a known encoding. "
+                "Give the labels, saved as UTF-8."
+            )
         return str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property

@@ -3,33 +3,47 @@
 It outlasts the user's editor, which would drop anything that was hidden in the file itself.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
 from motionwords import files
 from motionwords.labels.locating import relative_name
 from motionwords.labels.source import Source
 
+_NAMED = "# labelled: "
+
 
 def path_for(label_file: Path) -> Path:
     return label_file.with_name(f"{label_file.name}.videos")
 
 
-def write(label_file: Path, videos: Sequence[Path]) -> None:
-    """List `videos`, or remove the list of an earlier run if there are none."""
-    if videos:
-        lines = "".join(f"{relative_name(video, label_file)}\n" for video in videos)
-        files.write_bytes(path_for(label_file), lines.encode())
-    else:
+def write(label_file: Path, unnamed: Sequence[Path], named: Sequence[Path] = ()) -> None:
+    """List the `unnamed` videos, or remove the list of an earlier run if there are none.
+
+    The `named` ones are noted too, as they show which label file the list was made for.
+    """
+    if not unnamed:
         path_for(label_file).unlink(missing_ok=True)
+        return
+    lines = [relative_name(video, label_file) for video in unnamed]
+    lines += [f"{_NAMED}{relative_name(video, label_file)}" for video in named]
+    files.write_bytes(path_for(label_file), "".join(f"{line}\n" for line in lines).encode())
 
 
-def read(source: Source) -> Iterator[tuple[str, Path | None]]:
-    """Yield the place and the video of each line, if `source` has a list."""
+def read(source: Source, named: Set[Path] = frozenset()) -> Iterator[tuple[str, Path | None]]:
+    """Yield the place and the video of each line, if `source` has a list.
+
+    A list that knows none of the videos `named` in `source` was left by an earlier file.
+    """
     listing = source.beside(path_for(source.path).name)
-    if listing.path.is_file():
-        for place, name in listing.lines():
-            yield place, source.find(place, name)
+    lines = list(listing.lines()) if listing.path.is_file() else []
+    known = (source.look_for(place, line.removeprefix(_NAMED)) for place, line in lines)
+    if named and any(line.startswith(_NAMED) for _, line in lines) and named.isdisjoint(known):
+        source.warn(f"{listing.path}: was made for other labels, and is not used. Delete it.")
+        return
+    for place, line in lines:
+        if not line.startswith(_NAMED):
+            yield place, source.find(place, line)
 
 
 def only_video(source: Source) -> Path | None:

@@ -43,8 +43,9 @@ def write_timelines(
     for target, share in zip(targets, shares, strict=True):
         files.write_bytes(target, writer.render(share, target))
         unnamed = [timeline.path for timeline in share if not writer.names(timeline)]
+        named = [timeline.path for timeline in share if writer.names(timeline)]
         is_evident = writer.one_recording and _is_named_like(target, share[0].path)
-        video_list.write(target, [] if is_evident else unnamed)
+        video_list.write(target, [] if is_evident else unnamed, named)
     return targets
 
 

@@ -9,7 +9,7 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from motionwords.errors import VideoError
-from motionwords.video.frames import STILLS_RATE
+from motionwords.video.finding import STILLS_RATE
 from motionwords.video.opening import MAX_PIXELS, choose_stream, demux
 from motionwords.video.stamps import Stamps
 from motionwords.video.timing import Clock, Flaw, Grid, Picture
@@ -51,7 +51,8 @@ class Decoder:
     def pictures(self, grid: Grid) -> Iterator[Picture]:
         """Yield the rest of the pictures, less some that `grid` would not keep."""
         self._grid = grid
-        for picture in chain([self._next] if self._next else [], self._rest):
+        waiting, self._next = self._next, None
+        for picture in chain([waiting] if waiting else [], self._rest):
             self._reach(picture.time)
             yield picture
 

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 
 from motionwords.errors import VideoError
@@ -18,6 +20,11 @@ VIDEO_SUFFIXES = frozenset(
 STILL_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm"}
 )
+STILLS_RATE = 25.0  # frames a second, for pictures that state no time
+RATE_FILE = "fps.txt"
+_PREVIEW_NAME = re.compile(
+    r"\.preview-[0-9a-f]{8}\.mp4$"
+)  # the small copy beside a timeline's page
 _SYSTEM_FOLDERS = frozenset(
     {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
 )
@@ -44,6 +51,21 @@ def list_stills(folder: Path) -> list[Path]:
     return _longest_series(_listing(folder)[1])
 
 
+def stills_rate(folder: Path) -> float:
+    """The frames a second of a folder of stills: as the nearest `fps.txt` at or above it says."""
+    here = folder.resolve()
+    for note in (place / RATE_FILE for place in (here, *here.parents)):
+        if os.path.isfile(note):  # noqa: PTH113 - never raises
+            with suppress(OSError, ValueError, ArithmeticError):
+                rate = float(Fraction(note.read_text("utf-8-sig").replace(",", ".")))
+                if 0.01 <= rate <= 10_000:
+                    return rate
+            raise VideoError(
+                f"{folder}: {note} gives no rate. Write one number in it, such as 10, as UTF-8."
+            )
+    return STILLS_RATE
+
+
 def natural_key(name: str) -> tuple[list[str | int], str]:
     """Order names as people do: `frame2` before `Frame10`."""
     parts = re.split(r"(\d+)", name.casefold())
@@ -59,12 +81,16 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     except VideoError:
         yield folder  # one closed folder stops nothing: reading it names the cause
         return
-    videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
+    videos = [file for file in files if _is_footage(file)]
     videos += [video for inner in folders for video in _walk(inner, (*above, real))]
     # Stills beside videos are their thumbnails or their extracted frames.
     if not videos and len(_longest_series(files)) > 1:
         yield folder
     yield from sorted(videos, key=lambda video: natural_key(video.relative_to(folder).parts[0]))
+
+
+def _is_footage(file: Path) -> bool:
+    return file.suffix.lower() in VIDEO_SUFFIXES and not _PREVIEW_NAME.search(file.name)
 
 
 def _listing(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -9,9 +9,9 @@ import av
 import numpy as np
 
 from motionwords.errors import VideoError
-from motionwords.video.finding import list_stills
+from motionwords.video.finding import list_stills, stills_rate
 from motionwords.video.footage import SURVEY_PLACES
-from motionwords.video.frames import STILLS_RATE, FrameArray
+from motionwords.video.frames import FrameArray
 from motionwords.video.opening import MAX_PIXELS, NO_TRIAL_DECODING
 from motionwords.video.timing import Flaw, Grid, Picture
 
@@ -31,7 +31,8 @@ class Sequence:
         first = next(filter(None, map(load, range(count))), None)
         if first is None:
             raise VideoError(
-                f"{name}: holds no still that can be read. Give a video, or a folder of its frames."
+                f"{name}: is a folder, and holds no still that can be read. "
+                "Give one video, or a folder of its frames."
             )
         self._load, self._count = load, count
         self.first = first
@@ -70,7 +71,7 @@ def from_folder(folder: Path, on_progress: Callable[[], None] | None) -> Sequenc
             on_progress()
         return _read_still(stills[index])
 
-    return Sequence(str(folder), load, len(stills), STILLS_RATE)
+    return Sequence(str(folder), load, len(stills), stills_rate(folder))
 
 
 def from_array(array: FrameArray) -> Sequence:

@@ -38,7 +38,12 @@ class Grid:
         self._lead = 0.47 * min(source_period, 1 / rate)
         self._longest_step = 1 / rate + longest_pause(source_period)
         self._start = start
-        self.run_up = start - 2 / rate
+        self.run_up_seconds = 2 / rate
+        self.run_up = start - self.run_up_seconds
+
+    def follows(self, earlier: "Grid") -> bool:
+        """Say whether every picture that is spare to an `earlier` grid is spare to this one."""
+        return self._rate == earlier._rate and self._start >= earlier._start
 
     def is_spare(self, time: float, earlier: float) -> bool:
         """Say whether a picture at `time` will not be kept, given that an `earlier` one exists."""

@@ -1,6 +1,7 @@
 """A video file as footage: its length, seeking in it, and whether it is all there."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
 from itertools import pairwise, takewhile
@@ -26,7 +27,8 @@ class VideoFile:
     def __init__(self, path: Path, on_progress: Callable[[], None] | None) -> None:
         self._path, self._on_progress = path, on_progress
         self._decoder = decoder = self._open()
-        self._is_unread = True
+        self._grid: Grid | None = None  # of the last reading
+        self._latest: deque[Picture] = deque()
         self.first, self.pixel_aspect = decoder.first, decoder.pixel_aspect
         self.rate, self.period = decoder.rate, decoder.period
         self.codec = decoder.stream.codec_context.codec.canonical_name
@@ -44,10 +46,13 @@ class VideoFile:
         return self._decoder.failure is not None or _is_cut_short(self._decoder)
 
     def pictures(self, grid: Grid) -> Iterator[Picture]:
-        if not self._is_unread:
+        earlier, self._grid = self._grid, grid
+        is_ahead = bool(self._latest) and self._latest[0].time <= grid.run_up
+        if earlier and not (is_ahead and grid.follows(earlier)):
             self._reopen()
-        self._is_unread = False
-        if grid.run_up > 0 and self.can_seek and not self._seek(grid.run_up):
+        if not self.can_seek:
+            return self._read_on(grid)
+        if grid.run_up > 0 and not self._seek(grid.run_up):
             self._reopen()
         return self._decoder.pictures(grid)
 
@@ -62,7 +67,18 @@ class VideoFile:
                 yield from (found.stored for found in key_frames if found)
 
     def close(self) -> None:
+        self._latest.clear()
         self._decoder.close()
+
+    def _read_on(self, grid: Grid) -> Iterator[Picture]:
+        """Keep the latest pictures, so that a span just after this one need not start over."""
+        latest = self._latest
+        yield from tuple(latest)
+        for picture in self._decoder.pictures(grid):
+            while len(latest) > 1 and latest[1].time <= latest[-1].time - grid.run_up_seconds:
+                latest.popleft()
+            latest.append(picture)
+            yield picture
 
     def _open(self) -> Decoder:
         with ExitStack() as on_error:

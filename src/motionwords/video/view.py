@@ -42,6 +42,8 @@ class Orientation(NamedTuple):
         return cls(False, -1 if d < 0 else 1, -1 if a < 0 else 1)
 
     def upright(self, image: Image) -> Image:
+        if self == (False, 1, 1):
+            return image
         return (image.swapaxes(0, 1) if self.swap else image)[:: self.row_step, :: self.column_step]
 
 
@@ -121,7 +123,9 @@ class View:
     def _render(
         self, stored: av.VideoFrame, layout: str, size: tuple[int, int], part: tuple[slice, slice]
     ) -> Image:
-        return self._screen.show(stored, layout, *size)[part].copy()
+        image = self._screen.show(stored, layout, *size)
+        kept = image[part]
+        return image if image.flags.owndata and kept.shape == image.shape else kept.copy()
 
     def _cut(
         self, pixels: int, by_halves: bool = False

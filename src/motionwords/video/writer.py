@@ -13,7 +13,8 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 
 from motionwords.errors import OutputError
 from motionwords.files import atomic_path
-from motionwords.video.frames import STILLS_RATE, Image
+from motionwords.video.finding import STILLS_RATE
+from motionwords.video.frames import Image
 
 WRITTEN_SUFFIXES = (".mp4", ".gif")
 SIGNATURE = "Made by motionwords"  # an MP4's comment

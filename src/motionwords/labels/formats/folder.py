@@ -14,22 +14,39 @@ from motionwords.video.finding import find_videos
 
 def read(source: Source) -> Iterator[Entry]:
     source.folder = folder = absolute(source.path)
-    places = {video: video.relative_to(folder).parts for video in find_videos(folder)}
-    sorted_away = {video: parts for video, parts in places.items() if len(parts) > 1}
-    if not sorted_away:
+    places = {video: video.relative_to(folder).parts[:-1] for video in find_videos(folder)}
+    labelled = _labels_and_splits(places)
+    if not labelled:
         raise LabelError(
             f"{source.path}: has no sub-folder with videos. "
-            "Make one for each label, or give a label file."
+            "Give a folder that holds one for each label, or a label file."
         )
-    if loose := [video.name for video in places if video not in sorted_away]:
+    if loose := [video.name for video in places if video not in labelled]:
         source.warn(
             f"{source.path}: videos outside a label's folder are left out: {values.listed(loose)}."
         )
-    has_splits = all(len(parts) > 2 and values.split(parts[0]) for parts in sorted_away.values())
+    (label, split), *others = set(labelled.values())
+    if not (others or split) and all(len(places[video]) > 1 for video in labelled):
+        inner = source.path / label
+        source.warn(f"{inner}: is taken for a label. If it holds the labels' folders, give it.")
     groups = _listed_groups(source)
-    for video, parts in sorted_away.items():
-        split, label = parts[:2] if has_splits else (None, parts[0])
+    for video, (label, split) in labelled.items():
         yield Entry(str(video), video, values.name(label), group=groups.get(video), split=split)
+
+
+def _labels_and_splits(folders: dict[Path, tuple[str, ...]]) -> dict[Path, tuple[str, str | None]]:
+    """Read both off the folders above each video. One with no label's folder is left out."""
+    folders = {video: names for video, names in folders.items() if names}
+    deep = {video: names for video, names in folders.items() if len(names) > 1}
+    sides = {values.split(names[0]) for names in folders.values()}
+    # One folder named train among others is a label; beside one named test, it is a split.
+    if deep and (None not in sides or len(sides - {None}) > 1):
+        return {
+            video: (names[1], names[0]) for video, names in deep.items() if values.split(names[0])
+        }
+    if deep == folders and all(values.split(names[1]) for names in deep.values()):
+        return {video: (names[0], names[1]) for video, names in deep.items()}
+    return {video: (names[0], None) for video, names in folders.items()}
 
 
 def _listed_groups(source: Source) -> dict[Path | None, str | None]:

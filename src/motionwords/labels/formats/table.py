@@ -55,9 +55,10 @@ def is_header(header: Sequence[str]) -> bool:
 
 def read(source: Source) -> Iterator[Entry]:
     for table in read_tables(source, is_header, "path and label"):
-        yield from entries(source, table)
-        if "start" in table.header:
-            for place, video in video_list.read(source):
+        rows = list(entries(source, table))
+        yield from rows
+        if "start" in _columns(table.header):
+            for place, video in video_list.read(source, {row.video for row in rows if row.video}):
                 yield Entry(place, video)
 
 

@@ -12,13 +12,17 @@ Placement = tuple[Path, dict[str, str]]  # an unpacked video, and its row of cli
 
 @dataclass(frozen=True)
 class PublicSet:
-    """`files` lie at `address`. `place` finds the videos in a folder where they were unpacked."""
+    """`files` lie at `address`. `place` finds the videos in a folder where they were unpacked.
+
+    `stills_rate` is the frames a second of the videos that come as folders of stills.
+    """
 
     address: str
     files: tuple[str, ...]
     credit: str
     terms: str
     place: Callable[[Path], Iterator[Placement]]
+    stills_rate: int | None = None
 
 
 _KTH_ACTIONS = ("boxing", "handclapping", "handwaving", "jogging", "running", "walking")
@@ -98,5 +102,6 @@ PUBLIC_SETS = {
         "Broadcast footage, published for research. Cite the paper, and ask its authors about any "
         "other use.",
         _place_ucf_sports,
+        stills_rate=10,
     ),
 }

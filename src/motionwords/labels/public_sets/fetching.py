@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 from motionwords import files
 from motionwords.errors import LabelError, OutputError, SettingError
 from motionwords.labels.public_sets.catalogue import PUBLIC_SETS, PublicSet
-from motionwords.video.finding import list_stills
+from motionwords.video.finding import RATE_FILE, list_stills
 
 MAX_BYTES = 16 * 2**30  # of one archive, packed or unpacked; the largest is about 2 GB
 _TIMEOUT_SECONDS = 60
@@ -47,7 +47,7 @@ def fetch(
         raise OutputError(
             f"{folder}: cannot be written ({error.strerror}). Check it, and the free space."
         ) from error
-    return [item for item in placed if item.suffix in (".csv", ".txt")]
+    return [item for item in placed if item.is_file() and item.name != RATE_FILE]
 
 
 def _prepare(public_set: PublicSet, address: str, scratch: Path, progress: Progress) -> Path:
@@ -71,6 +71,8 @@ def _prepare(public_set: PublicSet, address: str, scratch: Path, progress: Progr
         writer = csv.DictWriter(table, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
+    if public_set.stills_rate:
+        (ready / RATE_FILE).write_text(f"{public_set.stills_rate}\n")
     return ready
 
 

@@ -1,0 +1,84 @@
+import os
+import signal
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.extraction.fakes import is_gone, wait_until
+from tests.faults.running import cache_entries, own_files, run, start
+
+pytestmark = [
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals"),
+    pytest.mark.usefixtures("study"),
+]
+
+TRAIN = "train clips -o my.model"
+OVERLAY = "timeline my.model lesson.mp4 -o seen.mp4 --force"
+
+
+def drafts():
+    return list(Path().glob(".motionwords-*"))
+
+
+MOMENTS = {
+    "starting": lambda: True,
+    "describing": cache_entries,
+    "learning": lambda: len(cache_entries()) == 20,
+    "writing": drafts,
+}
+
+
+def interrupt(line, moment, number):
+    """Signal the command's group, as a terminal does, and see that it leaves no process."""
+    with start(line, start_new_session=True) as process:
+        workers = psutil.Process(process.pid).children
+        wait_until(lambda: workers() and MOMENTS[moment]())
+        started = workers(recursive=True)
+        os.killpg(process.pid, number)
+        _, errors = process.communicate(timeout=60)
+    assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
+    assert not errors.strip()
+    wait_until(lambda: all(is_gone(worker.pid) for worker in started))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_training_that_is_stopped_loses_nothing_and_goes_on(command, number):
+    before = own_files()
+    kept = {}
+    for moment in ("starting", "describing", "learning"):
+        interrupt(TRAIN, moment, number)
+        assert own_files() == before
+        assert not list(Path("scratch").iterdir())
+        assert cache_entries().items() >= kept.items()
+        kept = cache_entries()
+    assert command(*TRAIN.split()).status == 0
+    assert cache_entries() == kept
+
+
+@pytest.mark.parametrize(
+    ("moment", "number"),
+    [("starting", signal.SIGINT), ("writing", signal.SIGINT), ("writing", signal.SIGTERM)],
+)
+def test_a_timeline_that_is_stopped_leaves_the_earlier_one(moment, number):
+    Path("seen.mp4").write_text("earlier")
+    before = own_files()
+    interrupt(OVERLAY, moment, number)
+    assert own_files() == before
+
+
+def test_the_next_run_removes_the_draft_of_one_that_was_killed():
+    Path("seen.mp4").write_text("earlier")
+    interrupt(OVERLAY, "writing", signal.SIGKILL)
+    assert Path("seen.mp4").read_text() == "earlier"
+    kept = cache_entries()
+    assert run(OVERLAY).returncode == 0
+    assert not drafts()
+    assert cache_entries() == kept
+
+
+def test_a_reader_that_has_had_enough_is_no_error():
+    with start("predict my.model clips --json") as process:
+        process.stdout.close()
+        assert not process.stderr.read()
