@@ -49,7 +49,7 @@ def delays(model, path, starts):
 
 
 def megabytes_by_minute(model, path, minutes):
-    """A tenth of the frames move. They are copies, as a camera's would be."""
+    """A tenth of the frames are of the performance, and the rest of its last picture."""
     sampling, sizes = model.extractor.sampling, []
     with Video(path) as video:
         moving = [replace(own, colour=None) for own in video.frames(sampling)]

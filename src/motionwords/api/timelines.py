@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from motionwords.api.boxes import read_boxes
 from motionwords.api.pages import Truths, is_page, save_page
-from motionwords.errors import OutputError, VideoError
+from motionwords.errors import OutputError, SettingError, VideoError
 from motionwords.extraction import Compute, Extraction, Source
 from motionwords.features.region import as_region, in_region
 from motionwords.files import check_output
@@ -54,7 +54,11 @@ def check_destination(
     if is_page(output):
         check_page(output, force=force)
         return
-    for target in _overlay_files(videos, output) or planned_files(videos, output):
+    try:
+        targets = _overlay_files(videos, output) or planned_files(videos, output)
+    except SettingError as error:
+        raise SettingError(f"{error} For a video use .mp4, and for a page .html.") from error
+    for target in targets:
         check_output(target, inputs=[*videos, *inputs], force=force)
         if not force and target.exists() and target.stat().st_size:
             raise OutputError(

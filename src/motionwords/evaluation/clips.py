@@ -121,7 +121,7 @@ def cross_validate(
     protocol: Protocol,
 ) -> Evaluation:
     """Fit a whole model, vocabulary included, on each fold's training side, and test it."""
-    answers = {}
+    answers: dict[int, Answer] = {}
     for number, (train, test) in enumerate(protocol.folds):
         title = f"Fold {number + 1} of {len(protocol.folds)}"
         model = fit_model(extraction, settings, method, [examples[row] for row in train], title)

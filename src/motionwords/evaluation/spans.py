@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from motionwords.errors import LabelError
-from motionwords.evaluation.clips import Evaluation, answer_fold
+from motionwords.evaluation.clips import Answer, Evaluation, answer_fold
 from motionwords.evaluation.protocol import Protocol, choose_protocol
 from motionwords.evaluation.spans_measures import Stretch, measure_spans, without
 from motionwords.extraction import Extraction
@@ -92,7 +92,8 @@ def cross_validate_spans(
     protocol: SpanProtocol,
 ) -> SpanEvaluation:
     """Fit a whole model on each fold's training recordings, and make timelines of the others."""
-    answers, timelines = {}, {}
+    answers: dict[int, Answer] = {}
+    timelines: dict[int, Timeline] = {}
     for number, (spans, fold) in enumerate(
         zip(protocol.folds, protocol.recording_folds, strict=True)
     ):

@@ -12,6 +12,11 @@ from motionwords.features.sift import Sift
 EXTRACTORS: tuple[type[Extractor], ...] = (Dense, Hoirm, Sift, WithAppearance, InRegion)
 
 
+def dense_in(extractor: Extractor) -> Dense | None:
+    """The dense extractor, if this is one or wraps one."""
+    return next((layer for layer in layers_of(extractor) if isinstance(layer, Dense)), None)
+
+
 def layers_of(extractor: Extractor) -> Iterator[Extractor]:
     """The extractor, then the one that it wraps, and so on."""
     yield extractor

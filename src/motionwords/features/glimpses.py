@@ -40,10 +40,10 @@ class WithGlimpses:
         values, places = [], []
 
         def glimpsing() -> Iterator[Frame]:
-            number = None
+            latest = -1
             for frame in frames:
-                previous, number = number, math.floor(frame.time / GLIMPSE_SECONDS + 1e-3)
-                if number != previous:
+                if (number := math.floor(frame.time / GLIMPSE_SECONDS + 1e-3)) != latest:
+                    latest = number
                     values.append(glimpse_of(frame))
                     places.append((frame.time, 0.5, 0.5, 0.5))
                 yield frame

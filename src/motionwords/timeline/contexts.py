@@ -17,7 +17,7 @@ SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.1)  # of the parts that `_next`
 
 _WIDE = (-16, -10, -6, -2, 0, 2, 6, 10, 16)
 _NEAR = {-6: 0.7, 0: 1.5, 6: 0.7}  # and the weight of the words there
-_STILL_STIR = 0.05
+_STILL_STIR, _CLEAR_STIR = 0.05, 3.0
 _CUT, _CALM = 0.5, 0.1  # mean squared differences between glimpses
 
 
@@ -51,6 +51,11 @@ class Contexts:
     No context reaches across a cut or a gap, and their own ticks get none.
     """
 
+    _blind: list[Summary]  # the latest ticks without a glimpse
+    _last: Floats | None
+    _waiting: int
+    _was_calm: bool
+
     def __init__(self, ahead: int) -> None:
         self._ahead = ahead
         self._begin()
@@ -80,8 +85,8 @@ class Contexts:
         self._scene = Scene()
         self._seen: deque[tuple[Summary, Sight]] = deque(maxlen=REACH + 1 + self._ahead)
         self._waiting = 0
-        self._blind: list[Summary] = []
-        self._last: Floats | None = None
+        self._blind = []
+        self._last = None
         self._was_calm = False
 
     def _is_cut(self, glimpse: Floats) -> bool:
@@ -118,6 +123,7 @@ class Contexts:
         )
         words = np.concatenate([weight * at(offset)[0].values for offset, weight in _NEAR.items()])
         stir = sum(at(offset)[1].stir for offset in (-2, 0, 2)) / 3
-        nearby = islice(self._seen, max(now + min(_NEAR), 0), now + max(_NEAR) + 1)
-        moves = sum(own.moves for own, _ in nearby) > 1  # a lamp is switched in a single tick
+        nearby = list(islice(self._seen, max(now + min(_NEAR), 0), now + max(_NEAR) + 1))
+        # A lamp is switched in a single tick, and hardly shows in a glimpse.
+        moves = sum(own.moves * (1 + (seen.stir > _CLEAR_STIR)) for own, seen in nearby) > 1
         return Context(summary.tick, scene, words, stir, moves)

@@ -12,7 +12,7 @@ from motionwords.video.frames import Frame
 
 WHOLE_VIEW: Party = ()
 
-_LONGEST_DELAY = 1.0  # seconds; a descriptor that takes longer than this counts for a later tick
+_LONGEST_DELAY = 0.9  # seconds; a descriptor that takes longer than this counts for a later tick
 
 
 class Moment(NamedTuple):
@@ -63,7 +63,8 @@ def follow(lens: Lens, moments: Iterable[Moment]) -> Iterator[tuple[Party, Summa
 def _reached(lens: Lens, descriptions: Sequence[Description], time: float) -> float:
     """The time before which the descriptors of motion are all in."""
     motion = (own.get(lens.encoder.parts[0].channel.name) for own in descriptions)
-    return max([time - _LONGEST_DELAY, *(float(own.places[-1, TIME]) for own in motion if own)])
+    latest = (float(own.places[-1, TIME]) + lens.spacing for own in motion if own)
+    return max([time - _LONGEST_DELAY, *latest])
 
 
 def _last_of(

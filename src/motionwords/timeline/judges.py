@@ -15,6 +15,7 @@ from motionwords.words.arrays import Floats
 _CLIP_ACTION_SECONDS = 20.0
 _LEAST_ODDS = 1e-3  # no one tick outweighs all those around it
 _MOST_UNKNOWN_ODDS = 1.4  # the change from one action to another is unfamiliar too, but is short
+_LIVE_CLIP_EVIDENCE = 3.0  # a live decision cannot wait for more
 _PAUSE = 0.1  # an action's likelihood in a tick without motion, against the background's
 
 _RECORDED_BATCH = 100
@@ -40,12 +41,13 @@ class Verdict(NamedTuple):
 class ClipJudge:
     """Clips teach no lengths and no order. What is still or unfamiliar is background."""
 
-    def __init__(self, labels: tuple[str, ...]) -> None:
+    def __init__(self, labels: tuple[str, ...], *, live: bool) -> None:
+        self._evidence = _LIVE_CLIP_EVIDENCE if live else 1.0
         size = len(labels) + 1
         lengths = np.full(size, _CLIP_ACTION_SECONDS, np.float32)
         self.tiers = (Tier(labels, lengths, np.zeros((size, size), np.float32)),)
         self.chains = [Chain(self.tiers[0], most_phases=1, opening_odds=1)]
-        self._pause = np.float32([1, *[_PAUSE] * len(labels)])
+        self._pause = np.array([1, *[_PAUSE] * len(labels)], np.float32)
 
     def push(self, summary: Summary) -> Iterator[Verdict]:
         """Judge the next tick."""
@@ -55,7 +57,9 @@ class ClipJudge:
             odds = np.clip(unknown / max(1 - unknown, 1e-6), _LEAST_ODDS, _MOST_UNKNOWN_ODDS)
             actions = shares / max(shares.max(), 1e-30) + _LEAST_ODDS
             likelihoods = np.append(odds, actions)
-        yield Verdict(summary.tick, [summary.values], [np.log(likelihoods)])
+        yield Verdict(
+            summary.tick, [summary.values], [np.log(likelihoods) * np.float32(self._evidence)]
+        )
 
     def finish(self) -> Iterator[Verdict]:
         """Nothing is held back."""

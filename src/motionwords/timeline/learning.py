@@ -29,12 +29,13 @@ from motionwords.timeline.thinning import Thinned
 from motionwords.timeline.truth import IGNORED, Recording, learn_tiers
 from motionwords.timeline.windows import MARGIN
 from motionwords.words.arrays import Floats
+from motionwords.words.normalisation import unit_length
 
 MOST_TICKS = 4000  # to learn from; fitting takes their number cubed
 
 _N_WORDS, _BASIS_WINDOWS, _BASIS_STRIDE = 128, 1000, 3
 _BALANCE = 0.75  # 1 would make every class weigh the same in all, and 0 every tick
-_UNLABELLED_WEIGHT = 0.03  # with partial labels: background only if unlike all that is labelled
+_UNLABELLED_WEIGHT, _LIKE_AN_ACTION = 0.1, 0.5  # the second is a cosine between words
 
 
 class _Take(NamedTuple):
@@ -45,6 +46,14 @@ class _Take(NamedTuple):
 
     def classes_at(self, tick: int) -> tuple[int, ...]:
         return tuple(self.classes[min(tick, len(self.classes) - 1)].tolist())
+
+
+class _Tick(NamedTuple):
+    """A tick's class in each tier, and its contexts with and without what follows."""
+
+    classes: tuple[int, ...]
+    recorded: Context
+    live: Context
 
 
 def survey_recordings(
@@ -74,17 +83,15 @@ def learn_spans(
     takes = partial(_takes, extraction, recordings, tiers, f"{title}: spans")
     with threadpool_limits(1):  # the last digit of a sum must not depend on the number of cores
         basis = _learn_basis(takes(span_lens(model, None), sample=True), recordings[0].name)
-        rows = _choose_ticks(takes(span_lens(model, basis), sample=False))
-        classes = list(np.array([own for (own, *_), _ in rows]).T)
-        counts = np.array([count for _, count in rows])
-        is_unlabelled = np.max(classes, axis=0) <= 0
-        trust = np.where(is_unlabelled & model.settings.partial, _UNLABELLED_WEIGHT, 1)
+        chosen = _choose_ticks(takes(span_lens(model, basis), sample=False))
+        ticks, counts = [tick for tick, _ in chosen], np.array([count for _, count in chosen])
+        classes = list(np.array([tick.classes for tick in ticks]).T)
+        trust = _partial_trust(ticks) if model.settings.partial else np.float32(1)
         weights = [_balance(own, counts) * trust for own in classes]
         sizes = [tier.size for tier in tiers]
-        recorded, live = (
-            fit_ridge([row[view] for row, _ in rows], classes, weights, sizes) for view in (1, 2)
-        )
-    is_still = np.array([row[1].is_still for row, _ in rows])
+        recorded = fit_ridge([tick.recorded for tick in ticks], classes, weights, sizes)
+        live = fit_ridge([tick.live for tick in ticks], classes, weights, sizes)
+    is_still = np.array([tick.recorded.is_still for tick in ticks])
     still_shares = np.concatenate(
         [_shares(is_still, own, counts, size) for own, size in zip(classes, sizes, strict=True)]
     )
@@ -154,17 +161,15 @@ def _learn_basis(takes: Iterable[_Take], origin: str) -> Floats:
     return (mixtures[:, main] / np.sqrt(strengths[main])).T @ vectors
 
 
-def _choose_ticks(
-    takes: Iterable[_Take],
-) -> list[tuple[tuple[tuple[int, ...], Context, Context], float]]:
-    """Ticks with their classes and both contexts, and how many ticks each stands for."""
-    chosen: Thinned[tuple[tuple[int, ...], Context, Context]] = Thinned(MOST_TICKS, stride=2)
+def _choose_ticks(takes: Iterable[_Take]) -> list[tuple[_Tick, float]]:
+    """The ticks to learn from, and how many each stands for."""
+    chosen: Thinned[_Tick] = Thinned(MOST_TICKS, stride=2)
     for take in takes:
         for recorded, live in _both_contexts(take.summaries):
             classes = take.classes_at(recorded.tick)
             if set(classes) != {IGNORED}:
                 # Hours of an empty room must not crowd out the background in which things move.
-                chosen.offer((classes, recorded.stir > 1), (classes, recorded, live))
+                chosen.offer((classes, recorded.stir > 1), _Tick(classes, recorded, live))
     return list(chosen)
 
 
@@ -175,6 +180,15 @@ def _both_contexts(summaries: Iterable[Summary]) -> Iterator[tuple[Context, Cont
         waiting |= {context.tick: context for context in blind.push(summary)}
         yield from ((context, waiting.pop(context.tick)) for context in ahead.push(summary))
     yield from ((context, waiting.pop(context.tick)) for context in ahead.finish())
+
+
+def _partial_trust(ticks: Sequence[_Tick]) -> Floats:
+    """Unlabelled time is background only faintly, and not at all if it moves as an action does."""
+    is_labelled = np.array([max(tick.classes) > 0 for tick in ticks])
+    words = unit_length(np.array([tick.live.words for tick in ticks]))
+    likeness = (words @ words[is_labelled].T).max(axis=1, initial=0)
+    doubted = np.where(likeness > _LIKE_AN_ACTION, 1e-6, _UNLABELLED_WEIGHT)
+    return np.where(is_labelled, 1, doubted).astype(np.float32)
 
 
 def _shares(

@@ -21,7 +21,8 @@ class Narrator:
     """Tells what one actor, or the whole view, is doing. Takes a summary a tick."""
 
     def __init__(self, model: Model, rules: Rules, *, live: bool) -> None:
-        self._judge = SpanJudge(model.spans, live=live) if model.spans else ClipJudge(model.labels)
+        spans, labels = model.spans, model.labels
+        self._judge = SpanJudge(spans, live=live) if spans else ClipJudge(labels, live=live)
         self._rules = rules
         self._lag = 0 if live else RECORDED_LAG
         self._threads: list[_Thread] = []

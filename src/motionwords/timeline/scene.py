@@ -12,7 +12,11 @@ CHANGE_TICKS = (4, 10, 24)
 
 # Differences between glimpses count from nothing at the first value to fully at the second.
 _MOTION, _CHANGE, _FOREGROUND = (0.1, 0.5), (0.2, 0.8), (0.4, 1.0)
-_ROOM_STEP, _FIRST_STEP, _STILL_SHARE, _HALF_MOTION = 0.01, 2.0, 0.02, 10.0
+_LOW, _HIGH = np.array([_FOREGROUND, _MOTION, _CHANGE, _CHANGE, _CHANGE], np.float32).T[..., None]
+
+# How far the room may move towards a glimpse in a tick, and the share of that in stillness.
+_ROOM_STEP, _FIRST_STEP, _STILL_SHARE = 0.01, 2.0, 0.02
+_HALF_MOTION = 10.0  # pixels of motion at which the room's clock runs at half speed
 _CELL = 4
 
 _Y, _X = (
@@ -60,8 +64,7 @@ class Scene:
         self._room = np.where(np.isnan(self._room), now, self._room)
         differences = now - np.stack([self._room, *earlier])
         differences[np.isnan(differences)] = 0
-        low, high = np.float32([_FOREGROUND, _MOTION, *[_CHANGE] * len(CHANGE_TICKS)]).T[..., None]
-        maps = np.clip((abs(differences) - low) / (high - low), 0, 1)
+        maps = np.clip((abs(differences) - _LOW) / (_HIGH - _LOW), 0, 1)
 
         stir = float(maps[1].sum())
         self._age += 1
@@ -71,7 +74,10 @@ class Scene:
 
         foreground, motion, *changes = shapes(maps)
         coarse = _coarse(np.stack([maps[1], maps[0], np.where(np.isnan(now), 0, now)]))
-        return Sight(stir, motion, foreground, np.array(changes), *np.sqrt(coarse[:2]), coarse[2])
+        motion_map, foreground_map = np.sqrt(coarse[:2])
+        return Sight(
+            stir, motion, foreground, np.array(changes), motion_map, foreground_map, coarse[2]
+        )
 
 
 def shapes(maps: Floats) -> Floats:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from motionwords.features.dense import SLICE_SECONDS
 from motionwords.features.descriptors import Extractor
+from motionwords.features.extractors import dense_in
 from motionwords.features.glimpses import WithGlimpses
 from motionwords.model.calibration import softmax
 from motionwords.model.classifier import Classifier
@@ -16,9 +18,9 @@ from motionwords.model.trained import Model
 from motionwords.timeline.windows import SIDE_TICKS, Window
 from motionwords.words.arrays import Floats
 
-# A window shows a known action if it is nearly as like a class as clips are, or if the SVM is
-# clear about it. The bars have floors, because a few clips give only a rough idea of them.
-_SHARE_OF_FAMILIARITY, _LEAST_FAMILIARITY = 0.7, 0.1
+# A window shows a known action if it is more than half as like a class as clips are, or if the
+# SVM is clear about it. There are floors, as a few clips give only a rough idea of either.
+_SHARE_OF_FAMILIARITY, _LEAST_FAMILIARITY = 0.6, 0.1
 _CLEAR_SCORE = 0.36  # of the way from the mean of the classes' targets up to a member's
 _DOUBT = 0.25  # of a bar; this far past it, the odds are 7 to 1
 _LEAST_SHARPNESS = 4.0
@@ -41,6 +43,11 @@ class Lens:
     encoder: Encoder
     side: int
     shorten: Callable[[Floats], Floats]
+
+    @cached_property
+    def spacing(self) -> float:
+        """The least time from one moment that has descriptors of motion to the next."""
+        return SLICE_SECONDS if dense_in(self.extractor) else 0.0
 
     def summarise(self, windows: Iterable[Window]) -> list[Summary]:
         """Sum windows up, all at once, which is several times quicker than one by one."""

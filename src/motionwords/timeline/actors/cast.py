@@ -11,7 +11,7 @@ from motionwords.features.dense import CHANNELS, Dense
 from motionwords.features.dense.follower import Follower
 from motionwords.features.dense.steps import Step, steps_between
 from motionwords.features.descriptors import RADIUS, Description, Descriptors, Extractor, X, Y
-from motionwords.features.extractors import layers_of
+from motionwords.features.extractors import dense_in, layers_of
 from motionwords.features.glimpses import COLUMNS, GLIMPSE, ROWS, WithGlimpses
 from motionwords.features.region import InRegion
 from motionwords.timeline.actors.boxes import Corners, around, owners
@@ -28,12 +28,10 @@ def actors_moments(
     extractor: Extractor, frames: Iterable[Frame], find: Finder, company: Company | None
 ) -> Iterator[Moment]:
     """Describe the actors that `find` finds. Without `company`, none are ever taken together."""
-    layers = list(layers_of(extractor))
-    dense = next((layer for layer in layers if isinstance(layer, Dense)), None)
-    cast = _Cast(dense, find, company)
+    cast = _Cast(dense_in(extractor), find, company)
     seen = map(cast.see, frames)
     rest: Iterable[Description]
-    if all(isinstance(layer, Dense | InRegion | WithGlimpses) for layer in layers):
+    if all(isinstance(layer, Dense | InRegion | WithGlimpses) for layer in layers_of(extractor)):
         # Nothing else wants the dense description of the whole view, so it is not worked out.
         rest = WithGlimpses(_Nothing()).describe(seen)
     else:
@@ -111,7 +109,7 @@ class _Cast:
         for party in parties:
             box = around(boxes[actor] for actor in party)
             if party not in self._parts:
-                self._parts[party] = _Part(box, self._dense and Follower(self._dense))
+                self._parts[party] = _Part(box, Follower(self._dense) if self._dense else None)
             self._parts[party].box = box
 
     def _follow(self, step: Step) -> None:
