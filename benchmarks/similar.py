@@ -13,6 +13,7 @@ from common import labelled_set, print_header, print_row
 
 from motionwords.api import jobs
 from motionwords.extraction import Compute, Extraction
+from motionwords.features.glimpses import WithGlimpses
 from motionwords.model.fitting import fit_model
 from motionwords.model.settings import Settings
 from motionwords.timeline.search import MARGIN, Query, merge_matches
@@ -24,7 +25,8 @@ def our_scores(extraction, examples):
     settings = Settings()
     method = settings.resolve()
     sources = [example.source for example in examples]
-    described = extraction.describe(method.extractor, sources, lambda piece: piece, margin=MARGIN)
+    extractor = WithGlimpses(method.extractor)
+    described = extraction.describe(extractor, sources, lambda piece: piece, margin=MARGIN)
     pieces = [piece for (piece,) in (own.results for own in described)]
     scores = np.zeros((len(examples), len(examples)))
     for label in {example.label for example in examples}:

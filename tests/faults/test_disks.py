@@ -36,8 +36,8 @@ def assert_refused(result, cause):
     "line",
     [
         "train clips -o my.model",
-        "timeline my.model lesson.mp4 -o earlier.csv --force",
-        "timeline my.model lesson.mp4 -o earlier.mp4 --force",
+        "timeline my.model clips/wave -o earlier.csv --force",
+        "timeline my.model clips/wave/figure0_wave.mp4 -o earlier.mp4 --force",
     ],
 )
 def test_a_disk_that_fills_costs_no_earlier_output(line):
@@ -82,7 +82,7 @@ def test_a_read_only_install_home_and_cache_only_warn(unprivileged, study):
     for folder in ("site", "cache", copy, *filter(Path.is_dir, Path(copy).rglob("*"))):
         Path(folder).chmod(0o555)
     closed = dict.fromkeys(("PYTHONPATH", "HOME", "XDG_CACHE_HOME"), str(study / "site"))
-    environment = os.environ | closed | {"NUMBA_CACHE_DIR": ""}
+    environment = os.environ | closed | {"NUMBA_CACHE_DIR": "", "NUMBA_OPT": "0"}
     line = "predict my.model clips/wave --jobs 1"
     result = run(line, under=unprivileged, env=environment)
     assert [answer.split()[0] for answer in result.stdout.splitlines()] == ["wave"] * 5

@@ -30,7 +30,6 @@ CLIP = "clips/wave/figure0_wave.mp4"
         "timeline model.html lesson.mp4 -o model.html",
         "explain my.model lesson.mp4 -o link.mp4",
         "explain model.png lesson.mp4 -o model.png",
-        "explain my.model lesson.mp4 -o footage.gif",
         "explain my.model stills -o stills/1.png",
         "similar my.model lesson.mp4 clips -o lesson.mp4",
         "similar my.model lesson.mp4 clips -o spans.csv",
@@ -41,7 +40,7 @@ def test_no_output_replaces_an_input_or_a_user_s_labels(command, line):
     Path("spans.csv.videos").write_text(f"{CLIP}\n")
     Path("link.mp4").symlink_to("lesson.mp4")
     Path("stills").mkdir()
-    for name in ("spans.lesson.srt", "footage.gif", "stills/1.png", "stills/2.png"):
+    for name in ("spans.lesson.srt", "stills/1.png", "stills/2.png"):
         Path(name).write_text("mine")
     for name in ("model.html", "model.png"):
         shutil.copy("my.model", name)

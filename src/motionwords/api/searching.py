@@ -13,6 +13,7 @@ from motionwords.api.spans import check_span
 from motionwords.api.videos import list_videos
 from motionwords.errors import SettingError, VideoError
 from motionwords.extraction import Extraction, Source
+from motionwords.features.glimpses import WithGlimpses
 from motionwords.model.encoder import add_up
 from motionwords.model.examples import span_of, warn
 from motionwords.model.fitting import every
@@ -62,7 +63,7 @@ def search(
     query = _read_query(extraction, model, example)
     sources = [Clip(Path(name)) for name in names]
     scored = extraction.describe(
-        model.extractor, sources, query.score, title="Searching", margin=MARGIN
+        WithGlimpses(model.extractor), sources, query.score, title="Searching", margin=MARGIN
     )
     matches, seconds, errors = [], {}, [error for _, error in listed if error]
     for name, described in zip(names, scored, strict=True):

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from motionwords.cli import options
 from motionwords.cli.printing import complain, say, say_json, say_table, show_warning
+from motionwords.files import check_output
 from motionwords.records import Clip
 
 if TYPE_CHECKING:
@@ -35,16 +36,18 @@ def similar(
     force: options.Force = False,
 ) -> None:
     """Find moments like a query, also of an action that the model does not know."""
-    from motionwords.api.searching import search
-    from motionwords.api.timelines import check_destination, save_timelines
-    from motionwords.api.videos import list_videos
     from motionwords.extraction import Extraction
-    from motionwords.model.storage import load_model
 
-    if output:
-        paths = [Path(name) for name, _ in list_videos(videos)]
-        check_destination(paths, output, [model, query], force=force)
-    with Extraction(compute, single_pass=True) as extraction:
+    with Extraction(compute, single_pass=True) as extraction:  # a worker starts up meanwhile
+        from motionwords.api.searching import search
+        from motionwords.api.timelines import check_destination, save_timelines
+        from motionwords.api.videos import list_videos
+        from motionwords.model.storage import load_model
+
+        if output:
+            paths = [Path(name) for name, _ in list_videos(videos)]
+            check_output(output, inputs=[model, query, *paths], force=force)
+            check_destination(paths, output, [model, query], force=force)
         example = Clip(query, start=start, end=end)
         found = search(extraction, load_model(model), example, videos, top)
     for error in found.errors:
