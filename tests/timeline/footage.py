@@ -13,13 +13,16 @@ POSES = {
 
 
 class Performer(Figure):
-    """Also holds still poses, and waves while squatting."""
+    """Also settles into still poses, and waves while squatting."""
 
     def pose(self, action, time, facing):
         if action == "squat+wave":
             waving = super().pose("wave", time, facing).arms
             return super().pose("squat", time, facing)._replace(arms=waving)
-        return POSES.get(action) or super().pose(action, time, facing)
+        if action in POSES:
+            share, standing = min(time / 0.7, 1), np.array(Pose()[:2])
+            return Pose(*(standing + share * (POSES[action][:2] - standing)))
+        return super().pose(action, time, facing)
 
 
 def acted(script, figure=7, seed=0, **size):

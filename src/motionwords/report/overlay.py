@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 from matplotlib import colormaps
 from PIL import Image as Pictures
 from PIL import ImageDraw, ImageFont
 
+from motionwords.model.examples import warn
 from motionwords.records import Box, Sighting, Span, Timeline
 from motionwords.report.fonts import font_file_for
 from motionwords.timeline.actors.company import members_of
@@ -31,6 +31,9 @@ Colour = tuple[int, ...]
 
 def write_overlay(timeline: Timeline, path: Path, labels: Sequence[str] = ()) -> None:
     """Write the timeline's video, without sound, as MP4. The order of `labels` fixes colours."""
+    for label in sorted({span.label for span in timeline.spans}):
+        if not font_file_for(unicodedata.normalize("NFC", "".join(label.split()))):
+            warn(f"{path}: no font here can draw {label!r}. Install one, such as Noto.")
     write_video(path, _drawn(timeline, labels))
 
 
@@ -74,9 +77,10 @@ class _Painter:
             tags[who].append((text + sure, self._colours[span.label]))
 
         draw, size = ImageDraw.Draw(picture), max(min(picture.size) // 22, 10)
-        for actor, box in boxes.items():
-            own = tags.get(actor) or [(actor, _NEUTRAL)]
+        framed = [(box, tags.get(actor) or [(actor, _NEUTRAL)]) for actor, box in boxes.items()]
+        for box, own in framed:
             draw.rectangle(box, outline=own[0][1], width=max(size // 7, 1))
+        for box, own in framed:
             _write(picture, own, box.left, box.top - _LINE_HEIGHT * size * len(own), size)
         _write(picture, tags[None], size / 2, size / 2, size)
 
@@ -110,14 +114,7 @@ def _write(
 def _lettering(text: str, size: int) -> Pictures.Image:
     """The mask of a line of text, with a margin."""
     margin, height = size // 4, round(_LINE_HEIGHT * size)
-    file = font_file_for(text)
-    if file is None and hasattr(cv2, "FontFace"):  # OpenCV 5 carries Chinese, Japanese and Korean
-        face = cv2.FontFace("uni")
-        width = cv2.getTextSize((0, 0), text, (0, 0), face, size)[2]
-        mask = np.zeros((height, width + 2 * margin), np.uint8)
-        cv2.putText(mask, text, (margin, size), (255,), face, size)
-        return Pictures.fromarray(mask)
-    font = ImageFont.truetype(file or str(font_file_for("")), size)
+    font = ImageFont.truetype(font_file_for(text) or str(font_file_for("")), size)
     ink = Pictures.new("L", (round(font.getlength(text)) + 2 * margin, height))
     ImageDraw.Draw(ink).text((margin, height / 2), text, 255, font, anchor="lm")
     return ink

@@ -17,7 +17,7 @@ SCENE_WEIGHTS = (0.38, 0.38, 0.35, 0.25, 0.25, 0.1)  # of the parts that `_next`
 
 _WIDE = (-16, -10, -6, -2, 0, 2, 6, 10, 16)
 _NEAR = {-6: 0.7, 0: 1.5, 6: 0.7}  # and the weight of the words there
-_STILL_STIR, _CLEAR_STIR = 0.05, 3.0
+_STILL_STIR = 0.05
 _CUT, _CALM = 0.5, 0.1  # mean squared differences between glimpses
 
 
@@ -123,7 +123,6 @@ class Contexts:
         )
         words = np.concatenate([weight * at(offset)[0].values for offset, weight in _NEAR.items()])
         stir = sum(at(offset)[1].stir for offset in (-2, 0, 2)) / 3
-        nearby = list(islice(self._seen, max(now + min(_NEAR), 0), now + max(_NEAR) + 1))
-        # A lamp is switched in a single tick, and hardly shows in a glimpse.
-        moves = sum(own.moves * (1 + (seen.stir > _CLEAR_STIR)) for own, seen in nearby) > 1
+        nearby = islice(self._seen, max(now + min(_NEAR), 0), now + max(_NEAR) + 1)
+        moves = sum(own.moves for own, _ in nearby) > 1  # a lamp is switched in a single tick
         return Context(summary.tick, scene, words, stir, moves)

@@ -35,7 +35,10 @@ MOST_TICKS = 4000  # to learn from; fitting takes their number cubed
 
 _N_WORDS, _BASIS_WINDOWS, _BASIS_STRIDE = 128, 1000, 3
 _BALANCE = 0.75  # 1 would make every class weigh the same in all, and 0 every tick
-_UNLABELLED_WEIGHT, _LIKE_AN_ACTION = 0.1, 0.5  # the second is a cosine between words
+
+# For partial labels: the weight of doubtful background, the cosine between words at which motion
+# is like an action's, and the share of still labelled time at which stillness is doubtful.
+_DOUBTED, _LIKE_AN_ACTION, _STILL_SHARE = 0.05, 0.25, 0.1
 
 
 class _Take(NamedTuple):
@@ -183,12 +186,17 @@ def _both_contexts(summaries: Iterable[Summary]) -> Iterator[tuple[Context, Cont
 
 
 def _partial_trust(ticks: Sequence[_Tick]) -> Floats:
-    """Unlabelled time is background only faintly, and not at all if it moves as an action does."""
+    """Unlabelled time is background only as far as it is unlike what is labelled."""
     is_labelled = np.array([max(tick.classes) > 0 for tick in ticks])
+    is_still = np.array([tick.recorded.is_still for tick in ticks])
     words = unit_length(np.array([tick.live.words for tick in ticks]))
     likeness = (words @ words[is_labelled].T).max(axis=1, initial=0)
-    doubted = np.where(likeness > _LIKE_AN_ACTION, 1e-6, _UNLABELLED_WEIGHT)
-    return np.where(is_labelled, 1, doubted).astype(np.float32)
+    has_still_actions = (is_still & is_labelled).sum() > _STILL_SHARE * is_labelled.sum()
+    return np.select(
+        [is_labelled, is_still, likeness > _LIKE_AN_ACTION],
+        [1, _DOUBTED if has_still_actions else 1, 1e-6],
+        _DOUBTED,
+    ).astype(np.float32)
 
 
 def _shares(
