@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from motionwords.labels import grouping
-
 Indices = NDArray[np.intp]
 
 MOST_SINGLE_GROUPS = 10  # up to this many groups, each is a fold of its own
@@ -28,6 +26,8 @@ def tie(*keys: Sequence[Hashable]) -> Indices:
     Each argument gives one key an item; None ties nothing. Numbers count from 0 in order of first
     appearance.
     """
+    from motionwords.labels import grouping  # `predict` needs no label format
+
     keys_of_items = (
         [(column, key) for column, key in enumerate(own) if key is not None]
         for own in zip(*keys, strict=True)

@@ -15,7 +15,7 @@ N_PLACE_COLUMNS = 4  # a descriptor ends with its speed, x and y in the square, 
 
 SLICE_SECONDS = 0.16  # the time that one layer of cells covers
 SLICES_A_BLOCK = 3
-LOOK_BACK, LOOK_AHEAD = 1.2, 0.4  # seconds of motion that place the square
+LOOK_BACK = 1.2  # seconds of earlier motion that place the square
 FOCUS_SECONDS = 0.5  # of motion that say which knot of it is the main one
 
 
@@ -32,6 +32,7 @@ class Dense:
     follow: bool = True
     focus: bool = True
     steady: bool = True
+    look_ahead: float = 0.4  # seconds of later motion that place the square; `watch` waits less
     revision: int = 1
 
     @property

@@ -11,7 +11,6 @@ import numpy as np
 from motionwords.features.dense import (
     CHANNELS,
     FOCUS_SECONDS,
-    LOOK_AHEAD,
     LOOK_BACK,
     N_PLACE_COLUMNS,
     SLICE_SECONDS,
@@ -87,7 +86,10 @@ class Follower:
         first = self._history[:, TIME].searchsorted(oldest)
         self._history = np.concatenate([self._history[first:], moments[None]])
         self._waiting.append((step, moments[DX], moments[DY]))
-        while self._waiting and step.time - self._waiting[0][0].time > LOOK_AHEAD - 1e-3:
+        while (
+            self._waiting
+            and step.time - self._waiting[0][0].time > self._settings.look_ahead - 1e-3
+        ):
             ready += self._vote(*self._waiting.popleft())
         return ready
 
@@ -112,7 +114,8 @@ class Follower:
         current = self._slices[-1]
         current.time, current.n_steps = step.time, current.n_steps + 1
         height, width = step.before.shape
-        x, y, radius = place_square(self._history, step.time, LOOK_BACK, LOOK_AHEAD, width, height)
+        ahead = self._settings.look_ahead
+        x, y, radius = place_square(self._history, step.time, LOOK_BACK, ahead, width, height)
         if radius:
             if not self._settings.follow:
                 x, y, radius = width / 2, height / 2, math.sqrt(width * height) / 2
