@@ -1,5 +1,8 @@
 """`timeline`, and `train` on what it wrote."""
 
+import subprocess
+import sys
+
 import av
 import numpy as np
 import pytest
@@ -60,6 +63,12 @@ def test_an_unreadable_video_costs_only_its_own_timeline(command, model_file, st
 
 def test_an_unknown_suffix_is_a_wrong_call(command, model_file, quiet, tmp_path):
     assert command("timeline", model_file, quiet, "-o", tmp_path / "out.doc").status == 2
+
+
+def test_the_commands_own_process_needs_no_compiler_or_decoder():
+    code = "import sys, motionwords.api.jobs, motionwords.api.timelines; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numba", "av", "cv2", "scipy", "matplotlib"} & set(loaded)
 
 
 def frames_of(path):

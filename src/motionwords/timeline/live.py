@@ -3,8 +3,10 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
+from motionwords.features.prompt import prompt
 from motionwords.model.trained import Model
 from motionwords.timeline.actors.cast import actors_moments
 from motionwords.timeline.actors.company import Party, company_for, name_party
@@ -22,7 +24,7 @@ def live_events(
     model: Model, items: Iterable[Item], rules: Rules, *, actors: bool = False
 ) -> Iterator[Event | Outage | Resumed]:
     """The starts and ends of actions, between the source's outages. An outage ends every action."""
-    lens = lens_of(model, live=True)
+    lens = lens_of(replace(model, extractor=prompt(model.extractor)), live=True)
     numbers = itertools.count(1)
     stream = iter(items)
     for first in stream:

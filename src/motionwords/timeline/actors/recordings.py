@@ -17,10 +17,7 @@ from motionwords.model.examples import span_of
 from motionwords.model.trained import Model, name_of
 from motionwords.records import Box, Clip, Sighting, Span, Timeline
 from motionwords.timeline.actors.boxes import origin_and_extent
-from motionwords.timeline.actors.cast import actors_moments
 from motionwords.timeline.actors.company import Company, company_for, members_of, name_party
-from motionwords.timeline.actors.given import GivenBoxes
-from motionwords.timeline.actors.tracking import Tracker
 from motionwords.timeline.following import Moment, follow
 from motionwords.timeline.narration import narrate, spans_of
 from motionwords.timeline.rules import Rules
@@ -46,6 +43,9 @@ class Reading:
 
     def moments(self, extractor: Extractor, company: Company | None) -> Iterator[Moment]:
         """Describe the actors, noting each one's box once a tick."""
+        from motionwords.timeline.actors.cast import actors_moments
+        from motionwords.timeline.actors.given import GivenBoxes
+        from motionwords.timeline.actors.tracking import Tracker
         from motionwords.video.reader import Video
 
         source = self._source.path if isinstance(self._source, Clip) else self._source
