@@ -8,6 +8,9 @@ from motionwords.features.appearance.weights import find_weights, fingerprint_of
 from motionwords.features.dense import CHANNELS, N_PLACE_COLUMNS, Dense
 from motionwords.model.method import Channel, Method
 
+# Edges, flow and motion boundaries each have a third of the say.
+_SHARES = {"hog": 1 / 3, "hof": 1 / 3, "mbhx": 1 / 6, "mbhy": 1 / 6}
+
 
 def dense(*, tuned: bool = False, keep_direction: bool = False) -> Method:
     """A Fisher vector for each kind of histogram. It has one set of settings, `tuned` or not."""
@@ -18,10 +21,9 @@ def dense(*, tuned: bool = False, keep_direction: bool = False) -> Method:
         kept=N_PLACE_COLUMNS,
         emphasis=0.5,  # the quick moments of a clip say the most
         encoding="broad-fisher",
-        weight=len(CHANNELS) ** -0.5,
         sample=16_000,
     )
-    channels = tuple(replace(recipe, name=name) for name in CHANNELS)
+    channels = tuple(replace(recipe, name=name, weight=_SHARES[name] ** 0.5) for name in CHANNELS)
     return Method("dense", Dense(keep_direction), channels, c=30.0)
 
 
