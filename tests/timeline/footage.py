@@ -79,4 +79,4 @@ def assert_spans(spans, expected, within=0.7):
     found = sorted((span.label, span.start, span.end) for span in spans)
     assert [own[0] for own in found] == [own[0] for own in sorted(expected)], found
     for (_, *times), (_, *true_times) in zip(found, sorted(expected), strict=True):
-        assert np.allclose(times, true_times, atol=within), found
+        assert np.allclose(times, true_times, rtol=0, atol=within), found

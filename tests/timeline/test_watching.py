@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -51,6 +52,14 @@ def test_an_outage_ends_what_was_going_on(clip_model):
     kinds = [own.kind if isinstance(own, Event) else type(own) for own in events]
     assert kinds == ["start", "end", Outage, Resumed, "start", "end"]
     assert_spans([events[1].span, events[5].span], [("wave", 0, 3.2), ("wave", 4.8, 8)])
+
+
+def test_a_year_of_watching_blurs_no_times(clip_model):
+    year = 365 * 24 * 3600
+    frames = frames_of(clip_model.model_, acted([(None, 2), ("wave", 3), (None, 3)]))
+    later = [replace(own, time=own.time + year, after_break=not own.time) for own in frames]
+    events = replay(clip_model.model_, [*frames[:5], *later])
+    assert_spans([events[-1][0].span], [("wave", year + 2, year + 5)])
 
 
 def test_an_event_names_its_actor(clip_model):

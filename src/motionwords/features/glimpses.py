@@ -45,7 +45,8 @@ class WithGlimpses:
                 if (number := math.floor(frame.time / GLIMPSE_SECONDS + 1e-3)) != latest:
                     latest = number
                     values.append(glimpse_of(frame))
-                    places.append((frame.time, 0.5, 0.5, 0.5))
+                    # The middle of its interval, which float32 cannot round into another.
+                    places.append(((number + 0.5) * GLIMPSE_SECONDS, 0.5, 0.5, 0.5))
                 yield frame
 
         for description in self.inner.describe(glimpsing()):

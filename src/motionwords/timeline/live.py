@@ -19,6 +19,8 @@ from motionwords.timeline.summaries import lens_of
 from motionwords.video.backlog import Item, Outage, Resumed
 from motionwords.video.frames import Frame
 
+LONGEST_STRETCH = 3 * 24 * 3600.0  # seconds; the float32 times of descriptors grow coarse
+
 
 def live_events(
     model: Model, items: Iterable[Item], rules: Rules, *, actors: bool = False
@@ -32,13 +34,15 @@ def live_events(
             yield first
             continue
         outages: list[Outage] = []
-        frames = itertools.chain([first], _until_outage(stream, outages))
+        frames = _stretch(itertools.chain([first], stream), first.time, outages)
         if actors:
             moments = actors_moments(lens.extractor, frames, Tracker().find, company_for(model))
         else:
             moments = whole_moments(lens.extractor, frames)
         name = partial(_numbered, defaultdict(numbers.__next__))
-        yield from narrate(model, rules, follow(lens, moments), name, live=True)
+        for kind, span in narrate(model, rules, follow(lens, moments), name, live=True):
+            start, end = (round(first.time + time, 3) for time in (span.start, span.end))
+            yield Event(kind, replace(span, start=start, end=end))
         yield from outages
 
 
@@ -47,10 +51,13 @@ def _numbered(numbers: Mapping[str, int], party: Party) -> str:
     return name_party(str(numbers[actor]) for actor in party)
 
 
-def _until_outage(stream: Iterator[Item], outages: list[Outage]) -> Iterator[Frame]:
-    for item in stream:
+def _stretch(items: Iterator[Item], origin: float, outages: list[Outage]) -> Iterator[Frame]:
+    """The frames until the next outage, which joins `outages`, timed from `origin`."""
+    for item in items:
         if isinstance(item, Outage):
             outages.append(item)
             return
         if isinstance(item, Frame):
-            yield item
+            if item.time - origin > LONGEST_STRETCH:
+                return
+            yield replace(item, time=item.time - origin)
