@@ -10,7 +10,7 @@ from motionwords.features.dense.steps import Step
 from motionwords.timeline.actors.boxes import Corners, around, gap, owners, size
 from motionwords.timeline.actors.tracks import Track
 
-_LEAST_ACTIVITY = 0.1
+_LEAST_ACTIVITY, _CLEAR_ACTIVITY = 0.1, 0.3  # a track starts at the second, which noise seldom has
 _LEAST_MASS = 1.0  # in points of the grid that surely move, to start a track; a third continues one
 _PERSON_SIZE = 0.36  # of the view's shorter side
 
@@ -29,7 +29,7 @@ class _Region(NamedTuple):
     box: Corners
     x: NDArray[np.float64]
     y: NDArray[np.float64]
-    mass: float
+    is_clear: bool
 
 
 Claims = list[tuple[_Region, list[Track]]]
@@ -66,7 +66,7 @@ class Tracker:
             body = bodies.get(tracks[0], region.box) if len(tracks) == 1 else region.box
             if not self._are_near(body, region.box, _PARTED_LIMB_GAP, _PARTED_BODY_GAP):
                 tracks.pop().start_over(body)  # two who came in together
-            if not tracks and region.mass >= _LEAST_MASS:
+            if not tracks and region.is_clear:
                 tracks = [Track(next(self._names), region.box, time, self._person)]
                 self._tracks += tracks
             for track in tracks:
@@ -145,7 +145,9 @@ def _regions(step: Step) -> list[_Region]:
     for number in np.argsort(-masses)[: 4 * _MOST_TRACKS]:
         if masses[number] >= _LEAST_MASS / 3:
             x, y = columns[numbers == number] + 0.5, rows[numbers == number] + 0.5
-            regions.append(_Region(_box_of(x, y), x, y, masses[number]))
+            peak = step.activity[rows, columns][numbers == number].max()
+            is_clear = masses[number] >= _LEAST_MASS and peak >= _CLEAR_ACTIVITY
+            regions.append(_Region(_box_of(x, y), x, y, bool(is_clear)))
     return regions
 
 
