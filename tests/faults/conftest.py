@@ -16,8 +16,9 @@ def lesson(tmp_path_factory):
 
 @pytest.fixture
 def study(tmp_path, monkeypatch, drawn_clips, model_file, lesson):
-    """The current folder: `clips`, `my.model` and `lesson.mp4`, with an empty cache."""
-    shutil.copytree(drawn_clips[0].parent, tmp_path / "clips")
+    """The current folder: ten `clips`, `my.model` and `lesson.mp4`, with an empty cache."""
+    others = shutil.ignore_patterns("jump", "squat")
+    shutil.copytree(drawn_clips[0].parent, tmp_path / "clips", ignore=others)
     shutil.copy(model_file, tmp_path / "my.model")
     shutil.copy(lesson, tmp_path)
     for variable, name in (("MOTIONWORDS_CACHE", "cache"), ("TMPDIR", "scratch")):

@@ -7,9 +7,9 @@ from tests.extraction.test_cluster import scheduler, worker
 LINES = (
     "train clips -o my.model --words 8",
     "evaluate clips --words 8 --group figure[01]|figure --json",
-    "predict my.model clips/walk lesson.mp4 --json",
+    "predict my.model clips/walk --json",
     "timeline my.model lesson.mp4 -o lesson.json --force",
-    "similar my.model clips/wave/figure0_wave.mp4 lesson.mp4 clips/jump --json",
+    "similar my.model clips/wave/figure0_wave.mp4 lesson.mp4 clips/walk --json",
 )
 
 

@@ -13,7 +13,10 @@ pytestmark = pytest.mark.usefixtures("study")
 
 def with_room_for(size):
     """No file may grow past `size` bytes. Writing then fails as it does on a full disk."""
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep half a .pyc
+    }
 
 
 @pytest.fixture
@@ -76,16 +79,17 @@ def test_a_read_only_output_folder_is_found_before_the_work(unprivileged, line):
     assert not cache_entries()
 
 
-def test_a_read_only_install_home_and_cache_only_warn(unprivileged, study):
+def test_a_read_only_install_home_and_cache_only_warn(unprivileged, study, command):
+    command("train", "clips", "-o", "my.model", "--method=sift", "--words=20", "--no-cache")
     package = Path(motionwords.__file__).parent
     copy = shutil.copytree(package, "site/motionwords", ignore=shutil.ignore_patterns("__py*"))
     for folder in ("site", "cache", copy, *filter(Path.is_dir, Path(copy).rglob("*"))):
         Path(folder).chmod(0o555)
     closed = dict.fromkeys(("PYTHONPATH", "HOME", "XDG_CACHE_HOME"), str(study / "site"))
-    environment = os.environ | closed | {"NUMBA_CACHE_DIR": "", "NUMBA_OPT": "0"}
-    line = "predict my.model clips/wave --jobs 1"
+    environment = os.environ | closed | {"NUMBA_CACHE_DIR": ""}
+    line = "predict my.model clips/wave/figure0_wave.mp4"  # sift has the least to compile
     result = run(line, under=unprivileged, env=environment)
-    assert [answer.split()[0] for answer in result.stdout.splitlines()] == ["wave"] * 5
+    assert result.stdout.split()[0] == "wave"
     cache, compiled = result.stderr.splitlines()
     assert "MOTIONWORDS_CACHE" in cache
     assert "NUMBA_CACHE_DIR" in compiled

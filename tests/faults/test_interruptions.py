@@ -26,7 +26,7 @@ def drafts():
 MOMENTS = {
     "starting": lambda: True,
     "describing": cache_entries,
-    "learning": lambda: len(cache_entries()) == 20,
+    "learning": lambda: len(cache_entries()) == 10,
     "writing": drafts,
 }
 
@@ -35,7 +35,8 @@ def interrupt(line, moment, number):
     """Signal the command's group, as a terminal does, and see that it leaves no process."""
     with start(line, start_new_session=True) as process:
         workers = psutil.Process(process.pid).children
-        wait_until(lambda: workers() and MOMENTS[moment]())
+        wait_until(lambda: process.poll() is not None or (workers() and MOMENTS[moment]()))
+        assert process.returncode is None, process.stderr.read()
         started = workers(recursive=True)
         os.killpg(process.pid, number)
         _, errors = process.communicate(timeout=60)

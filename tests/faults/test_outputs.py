@@ -59,13 +59,10 @@ def test_two_writers_of_one_file_do_not_mix():
     assert Path("a.txt").read_text() == "outer"
 
 
-def test_adding_ten_clips_describes_only_those_ten(command):
-    added = sorted(Path("clips").glob("*/figure[0-2]*"))[:10]
-    for clip in added:
-        clip.rename(clip.name)
-    assert command("train", "clips", "-o", "my.model").status == 0
+def test_adding_ten_clips_describes_only_those_ten(command, drawn_clips):
+    assert "from 10 clips" in command("train", "clips", "-o", "my.model").out
     before = cache_entries()
-    for clip in added:
-        Path(clip.name).rename(clip)
+    for action in ("jump", "squat"):
+        shutil.copytree(drawn_clips[0].parent / action, f"clips/{action}")
     assert "from 20 clips" in command("train", "clips", "-o", "my.model").out
     assert (len(before), len(cache_entries().items() - before.items())) == (10, 10)

@@ -150,7 +150,7 @@ def _halved_luma(stored: av.VideoFrame, width: int, height: int) -> Image | None
     ):
         return None
     plane = stored.planes[0]
-    rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+    rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)
     luma: cv2.typing.MatLike = rows[: height << halvings, : width << halvings]
     for left in reversed(range(halvings)):
         luma = cv2.resize(luma, (width << left, height << left), interpolation=cv2.INTER_AREA)
