@@ -1,6 +1,7 @@
 """Every extractor that a model file may name."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from motionwords.features.appearance import WithAppearance
 from motionwords.features.dense import Dense
@@ -15,6 +16,15 @@ EXTRACTORS: tuple[type[Extractor], ...] = (Dense, Hoirm, Sift, WithAppearance, I
 def dense_in(extractor: Extractor) -> Dense | None:
     """The dense extractor, if this is one or wraps one."""
     return next((layer for layer in layers_of(extractor) if isinstance(layer, Dense)), None)
+
+
+def looking_ahead(extractor: Extractor, seconds: float) -> Extractor:
+    """The extractor, with any dense one in it waiting only this long for later motion."""
+    if isinstance(extractor, Dense):
+        return replace(extractor, look_ahead=seconds)
+    if isinstance(extractor, WithAppearance | InRegion):
+        return replace(extractor, inner=looking_ahead(extractor.inner, seconds))
+    return extractor
 
 
 def layers_of(extractor: Extractor) -> Iterator[Extractor]:

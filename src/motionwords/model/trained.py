@@ -14,7 +14,7 @@ from motionwords.model.spans import SpanModel
 from motionwords.records import Clip, Prediction
 from motionwords.words.arrays import Floats
 
-MOTIONLESS = "shows no motion, so its label is a guess."
+MOTIONLESS = "shows no motion."
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from motionwords.features.prompt import prompt
+from motionwords.features.extractors import looking_ahead
 from motionwords.model.trained import Model
 from motionwords.timeline.actors.cast import actors_moments
 from motionwords.timeline.actors.company import Party, company_for, name_party
@@ -21,12 +21,15 @@ from motionwords.video.frames import Frame
 
 LONGEST_STRETCH = 3 * 24 * 3600.0  # seconds; the float32 times of descriptors grow coarse
 
+_LOOK_AHEAD = 0.06  # seconds: one step, so that descriptors come a third of a second sooner
+
 
 def live_events(
     model: Model, items: Iterable[Item], rules: Rules, *, actors: bool = False
 ) -> Iterator[Event | Outage | Resumed]:
     """The starts and ends of actions, between the source's outages. An outage ends every action."""
-    lens = lens_of(replace(model, extractor=prompt(model.extractor)), live=True)
+    extractor = looking_ahead(model.extractor, _LOOK_AHEAD)
+    lens = lens_of(replace(model, extractor=extractor), live=True)
     numbers = itertools.count(1)
     stream = iter(items)
     for first in stream:

@@ -13,7 +13,6 @@ from motionwords.features.dense.steps import Step, steps_between
 from motionwords.features.descriptors import RADIUS, Description, Descriptors, Extractor, X, Y
 from motionwords.features.extractors import dense_in, layers_of
 from motionwords.features.glimpses import COLUMNS, GLIMPSE, ROWS, WithGlimpses
-from motionwords.features.prompt import follower_for
 from motionwords.features.region import InRegion
 from motionwords.timeline.actors.boxes import Corners, around, owners
 from motionwords.timeline.actors.company import Company, Party
@@ -110,7 +109,7 @@ class _Cast:
         for party in parties:
             box = around(boxes[actor] for actor in party)
             if party not in self._parts:
-                self._parts[party] = _Part(box, follower_for(self._dense) if self._dense else None)
+                self._parts[party] = _Part(box, Follower(self._dense) if self._dense else None)
             self._parts[party].box = box
 
     def _follow(self, step: Step) -> None:
