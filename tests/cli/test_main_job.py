@@ -27,7 +27,11 @@ def test_the_demo_says_that_it_draws_and_what_to_type_next(command):
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, motionwords.cli as c\ntry: c.main(['train', '--help'])\nfinally: print(*sys.modules)"
+    script = (
+        "import sys, motionwords.cli as c\n"
+        "try: c.main(['train', '--help'])\n"
+        "finally: print(*sys.modules)"
+    )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "--keep-direction" in printed or "The method" in printed
     assert not {"numpy", "numba", "av", "cv2", "sklearn", "torch"} & set(

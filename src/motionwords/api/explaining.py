@@ -48,7 +48,7 @@ def explain(
     label: str | None = None,
     force: bool = False,
 ) -> Explanation:
-    """Draw the evidence for `label`, by default the likeliest, in the format that `output` names."""
+    """Draw the evidence for `label`, by default the likeliest, in `output`'s format."""
     check_span(source)
     _check_destination(output, source, force=force)
     if label is not None and label not in model.labels:

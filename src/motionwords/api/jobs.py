@@ -72,7 +72,9 @@ def read_labelled(data: Sequence[PathLike], options: ReadOptions) -> Labelled:
         is_tied = key != name or clip.start is not None
         if clip.label is not None:
             examples.append(Example(clip, clip.label, name, key if is_tied else None, clip.split))
-    return Labelled(examples, ", ".join(map(os.fspath, data)), dataset, recordings_of(dataset))
+    return Labelled(
+        examples, ", ".join(os.fspath(source) for source in data), dataset, recordings_of(dataset)
+    )
 
 
 def train(labelled: Labelled, settings: Settings, compute: Compute) -> Training:

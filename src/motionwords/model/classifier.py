@@ -59,7 +59,7 @@ def fit_classifier(
     """
     with threadpool_limits(1):  # the last digit of a sum must not depend on the number of cores
         members = classes[:, None] == np.arange(classes.max() + 1)
-        moving = vectors.any(axis=1)
+        moving = np.asarray(vectors.any(axis=1))
         folds = _held_out_folds(classes, groups, seed)
         centre = vectors.mean(axis=0)
         vectors -= centre

@@ -69,7 +69,7 @@ def around_centres(points: Floats, centres: Floats) -> Vocabulary:
 
 def _variance_floor(points: Floats) -> Floats:
     variances = points.var(axis=0)
-    return _VARIANCE_FLOOR * np.where(variances > 1e-12, variances, 1)
+    return np.multiply(_VARIANCE_FLOOR, np.where(variances > 1e-12, variances, 1), dtype=np.float32)
 
 
 def _from_moments(moments: Floats, floor: Floats) -> Vocabulary:

@@ -51,7 +51,7 @@ def _fisher_vector(vocabulary: Vocabulary, tally: Floats) -> Floats:
     by_mean = residuals / np.sqrt(variances)
     by_spread = ((squares - means * (sums + residuals)) / variances - counts) * 0.5**0.5
     scale = _total(tally) * np.sqrt(vocabulary.weights)[:, None]
-    return (np.hstack([by_mean, by_spread]) / scale).ravel()
+    return np.divide(np.hstack([by_mean, by_spread]), scale, dtype=np.float32).ravel()
 
 
 def _broad_fisher_vector(vocabulary: Vocabulary, tally: Floats) -> Floats:

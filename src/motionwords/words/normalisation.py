@@ -43,7 +43,7 @@ def measure_columns(vectors: Iterable[Floats]) -> Columns:
     for row in rows:
         low, high, total = np.minimum(low, row), np.maximum(high, row), total + row
         count += 1
-    return Columns(low, high, total / count)
+    return Columns(low, high, total / np.float32(count))
 
 
 def normalise(vectors: Floats, name: str, columns: Columns | None = None) -> Floats:
@@ -89,4 +89,4 @@ def min_max(vectors: Floats, low: Floats, high: Floats) -> Floats:
 
 
 def _divide(values: Floats, sizes: Floats) -> Floats:
-    return values / np.where(sizes > 0, sizes, 1)
+    return np.divide(values, np.where(sizes > 0, sizes, 1), dtype=np.float32)

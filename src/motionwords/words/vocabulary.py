@@ -38,7 +38,7 @@ class Vocabulary:
         return shares
 
     def moments(self, points: Floats, counts: Floats) -> Floats:
-        """Each word's sums of 1, x and x², by its shares and their `counts`: (words, 1 + 2 width)."""
+        """Each word's sums of 1, x and x², by its shares and the `counts`: a row a word."""
         powers = powers_of(points)
         return (self.posteriors(powers) * counts) @ powers
 

@@ -59,7 +59,8 @@ class WithAppearance:
 
         def glancing() -> Iterator[Frame]:
             nonlocal clock
-            number, frame, glanced = None, None, False
+            number: int | None = None
+            frame, glanced = None, False
             for frame in frames:
                 clock = frame.time
                 previous, number = number, math.floor(frame.time / GLANCE_SECONDS - 0.5 + 1e-3)

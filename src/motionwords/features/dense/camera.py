@@ -5,9 +5,12 @@ own points from its centre.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from motionwords.compiling import kernel
 from motionwords.features.dense.scaling import Plane
+
+Sums = NDArray[np.float64]
 
 f32 = np.float32
 
@@ -57,14 +60,14 @@ def fit_camera(field: Plane, trust: Plane) -> Plane:
 
 
 @kernel
-def _add(sums: Plane, plain: float, by_x: float, y: float) -> None:
+def _add(sums: Sums, plain: np.float32, by_x: np.float32, y: np.float32) -> None:
     sums[0] += plain
     sums[1] += by_x
     sums[2] += plain * y
 
 
 @kernel
-def _solve(normal: Plane, targets: Plane, solutions: Plane) -> None:
+def _solve(normal: Sums, targets: Sums, solutions: Plane) -> None:
     """Gauss-Jordan elimination. Numba's own solver would load SciPy in every worker."""
     for pivot in range(3):
         for row in range(3):
@@ -157,5 +160,5 @@ def explains_the_view(before: Plane, after: Plane, steadied: Plane) -> bool:
             gain = f32(0)
             for x in range(left, left + _TILE):
                 gain += gains[x]
-            votes += (gain > _CLEAR_GAIN) - (gain < -_CLEAR_GAIN)
+            votes += int(gain > _CLEAR_GAIN) - int(gain < -_CLEAR_GAIN)
     return votes > 0

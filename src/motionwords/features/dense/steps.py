@@ -72,7 +72,7 @@ def steps_between(frames: Iterable[Frame], *, steady: bool = True) -> Iterator[S
 
 
 def _take_out(camera: Plane, before: Plane, after: Plane, field: Plane) -> tuple[Plane, Plane]:
-    """If the camera truly moved so, take that out of `field`. Returns it, and `after` without it."""
+    """Take the camera's motion out of `field`, if it is real. Returns it, and `after` steadied."""
     _, rows, columns = field.shape
     if (
         max(abs(a) + abs(b) * columns / 2 + abs(c) * rows / 2 for a, b, c in camera.tolist())
