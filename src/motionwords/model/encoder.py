@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -42,11 +43,14 @@ class ChannelEncoder:
             channel, projection, CLUSTERINGS[channel.clustering](points, channel.words, seed)
         )
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The length of this channel's part of the clip vector."""
-        nothing = self.vocabulary.means[:0]
-        return len(ENCODINGS[self.channel.encoding](self.vocabulary, nothing))
+        return len(self.finish(self.empty_tally()))
+
+    def empty_tally(self) -> Floats:
+        """The word statistics of no descriptors."""
+        return ENCODINGS[self.channel.encoding].tally(self.vocabulary, self.vocabulary.means[:0])
 
     def points(self, values: NDArray[Any]) -> Floats:
         """Descriptors as the vocabulary sees them."""

@@ -12,7 +12,6 @@ from motionwords.features.descriptors import TIME, Description
 from motionwords.features.glimpses import GLIMPSE, GLIMPSE_SECONDS, differ
 from motionwords.model.encoder import Encoder, Tally, add_up
 from motionwords.words.arrays import Floats
-from motionwords.words.encoding import ENCODINGS
 
 TICK = GLIMPSE_SECONDS  # a whole number of them make a piece
 SIDE_TICKS = 2  # a window is its own tick, and this many on each side
@@ -46,10 +45,7 @@ class Windows:
 
     def __init__(self, encoder: Encoder, first: int, side: int = SIDE_TICKS) -> None:
         self._encoder = encoder
-        self._blank = [
-            ENCODINGS[part.channel.encoding].tally(part.vocabulary, part.vocabulary.means[:0])
-            for part in encoder.parts
-        ]
+        self._blank = [part.empty_tally() for part in encoder.parts]
         self._first = first
         self._side = side
         self._oldest_open = first - side
