@@ -2,8 +2,9 @@
 
     python benchmarks/timelines_watch.py [--minutes 60] [MODEL]
 
-Delays are by the wall clock, on a file played at its own pace. Each of Weizmann's actions by an
-unseen person follows a pause. The hour is fed through the same code as fast as it goes.
+Delays are by the wall clock, on files played at their own pace, three unseen people at a time. Each
+of Weizmann's actions follows a pause, and is timed from its clip's first frame.
+The hour is fed through the same code as fast as it goes.
 """
 
 import argparse
@@ -39,12 +40,13 @@ def write_performance(path, examples):
     return starts
 
 
-def delays(model, path, starts):
-    found = {}
-    for event in model.watch(path):
+def delays(model, people, folder):
+    paths, found = {name: Path(folder, f"{name}.mp4") for name in people}, {}
+    starts = {name: write_performance(paths[name], own) for name, own in people.items()}
+    for event in model.watch(paths):
         now = event.time + (datetime.now().astimezone() - event.clock).total_seconds()
-        if event.event == "start" and 0 < now - starts[event.label] < 5:
-            found.setdefault(event.label, now - starts[event.label])
+        if event.event == "start" and 0 < (delay := now - starts[event.camera][event.label]) < 5:
+            found.setdefault((event.camera, event.label), delay)
     return list(found.values())
 
 
@@ -74,16 +76,16 @@ def main():
     parser.add_argument("model", nargs="?", help="for the hour; default: that of the delays")
     parser.add_argument("--minutes", type=int, default=60)
     arguments = parser.parse_args()
-    people = groups_of("weizmann")
-    model = model_without(people, "moshe")
+    people, waits = groups_of("weizmann"), []
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "performance.mp4")
-        starts = write_performance(path, people["moshe"])
-        waits = delays(model, path, starts)
-        print_header("actions announced", "median delay", "longest delay")
-        print_row(
-            f"{len(waits)} of {len(starts)}", f"{np.median(waits):.2f} s", f"{max(waits):.2f} s"
-        )
+        for unseen in (list(people)[first::3] for first in range(3)):
+            model = model_without(people, *unseen)
+            waits += delays(model, {name: people[name] for name in unseen}, folder)
+        print_header("actions announced", "median delay", "longest delay", "over 1.5 s")
+        announced = f"{len(waits)} of {sum(map(len, people.values()))}"
+        late = sum(wait > 1.5 for wait in waits)
+        print_row(announced, f"{np.median(waits):.2f} s", f"{max(waits):.2f} s", late)
+        path = Path(folder, f"{unseen[0]}.mp4")
         model = load(arguments.model) if arguments.model else model
         sizes = megabytes_by_minute(model.model_, path, arguments.minutes)
     print_header("memory after a minute", f"after {arguments.minutes} minutes")

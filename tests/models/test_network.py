@@ -10,9 +10,8 @@ from numpy.testing import assert_allclose
 
 from motionwords.models.context import Tap
 from motionwords.models.head import Head, LinearTerm
-from motionwords.models.horizon import LIVE, OFFLINE
 from motionwords.models.network import Convolution, Feed, Network
-from motionwords.models.network_training import Batch, gradients, parameters, untrained
+from motionwords.models.network_training import LAYERS, Batch, gradients, parameters, untrained
 from motionwords.words.projection import Projection
 
 COLUMNS = [slice(0, 3), slice(3, 5)]
@@ -29,8 +28,10 @@ def drawn(offsets=((-1, 0, 1), (-4, -2, 0)), seed=0):
 
 def plain_scores(network, values, step):
     def hidden(depth, at):
+        if not 0 <= at < len(values):
+            return np.zeros(network.entry.shape[1])
         if not depth:
-            return values[np.clip(at, 0, len(values) - 1)].clip(-2, 2) @ network.entry
+            return values[at].clip(-2, 2) @ network.entry
         layer = network.layers[depth - 1]
         taps = zip(layer.offsets, np.hsplit(layer.weights, len(layer.offsets)), strict=True)
         total = layer.biases + sum(hidden(depth - 1, at + offset) @ each for offset, each in taps)
@@ -48,9 +49,8 @@ def test_any_rows_get_the_scores_of_the_formula(count, data):
     assert_allclose(network.scores({"x": values}, np.array(rows)), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize(("horizon", "reach"), [(OFFLINE, (-63, 63)), (LIVE, (-62, 0))])
-def test_scores_depend_on_nothing_beyond_the_reach(horizon, reach):
-    network, values = drawn(horizon.convolutions), np.zeros((200, 4), "f")
+def test_scores_depend_on_nothing_beyond_the_reach():
+    network, values, reach = drawn(LAYERS), np.zeros((200, 4), "f"), (-63, 63)
     assert network.reach == reach
     changed = values + 1
     changed[100 + reach[0] : 101 + reach[1]] = 0

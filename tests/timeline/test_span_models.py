@@ -61,7 +61,6 @@ def test_actions_of_a_single_step_are_found(tmp_path):
 
 def test_a_quick_fit_and_a_refit_have_no_network(span_labels, span_model):
     assert span_model.model_.timeline.head.network.reach == (-63, 63)
-    assert span_model.model_.live.head.network.reach == (-62, 0)
     with FeatureStore(Compute(jobs=1)) as store:
         corpus = Corpus(store, read_labelled([span_labels], ReadOptions()), Settings())
         encoded = corpus.encoded(rows := np.arange(2))
@@ -69,7 +68,7 @@ def test_a_quick_fit_and_a_refit_have_no_network(span_labels, span_model):
         quick = fit_steps(corpus, encoded, rows, replace(trainer, is_quick=True))
         again = fit_steps(corpus, encoded, rows, trainer, quick)
     assert quick.timeline.segmenter.head.network is None
-    assert again.live.segmenter.head.network is None
+    assert again.timeline.segmenter.head.network is None
 
 
 def test_predict_still_names_an_action(span_model):

@@ -1,8 +1,9 @@
 """Evaluating one method or several on the same folds, with a page that shows the outcome."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,14 @@ from motionwords.evaluation.duplicates import Signature, motion_signature, same_
 from motionwords.evaluation.learning import learning_curve
 from motionwords.evaluation.protocol import Protocol, choose_protocol, cross_validate, labels_in
 from motionwords.evaluation.spans import SpanEvaluation, Tested
+from motionwords.features.streams import FeatureSequence
 from motionwords.labels.grouping import fold_caveat
-from motionwords.models.horizon import LIVE, OFFLINE
+from motionwords.models.decoder_presets import made_live
 from motionwords.models.method import Method
 from motionwords.models.model import clip_vectors, predict_clips
 from motionwords.models.rules import Rules
-from motionwords.models.segmenter import Segmenting
+from motionwords.models.segmenter import Segmenter, Segmenting
+from motionwords.models.segments import Event
 from motionwords.models.settings import Settings
 from motionwords.models.splits import Fold
 from motionwords.records import (
@@ -35,6 +38,7 @@ from motionwords.records import (
     Source,
     Span,
     Timeline,
+    Track,
     merge_spans,
 )
 from motionwords.report.evaluation import Findings, write_report
@@ -155,24 +159,35 @@ def _timelines(
     corpus: Corpus, shared: Encoded | None, live: bool, fold: Fold, title: str
 ) -> Iterator[tuple[Timeline, tuple[Candidate, ...] | None]]:
     encoded, regions = shared or corpus.encoded(fold.train, title), corpus.settings.region
-    horizons = (OFFLINE, LIVE) if live else (OFFLINE,)  # the first makes the choices for both
-    trainer = replace(step_trainer(corpus, encoded), horizons=horizons, is_quick=bool(shared))
-    fitted = fit_steps(corpus, encoded, fold.train, trainer)
-    segmenter = (fitted.live if live else fitted.timeline).segmenter
+    trainer = replace(step_trainer(corpus, encoded), is_quick=bool(shared))
+    segmenter = fit_steps(corpus, encoded, fold.train, trainer).timeline.segmenter
+    segmenter = made_live(segmenter) if live else segmenter
     named = regions if len(regions) > 1 else ()
-    latency = latency_of(segmenter) + segmenter.decoder.lateness * STEP if live else 0.0
+    latency = latency_of(segmenter) if live else 0.0
     for row in fold.test:
-        recording, segmenting = corpus.recordings[row], Segmenting(segmenter, Rules(), updates=live)
-        shots = encoded.recordings[row].shots
-        events = [event for shot in shots for event in segmenting.push_inputs(shot)]
-        events += segmenting.finish()
+        recording = corpus.recordings[row]
+        timed = list(_timed_events(segmenter, encoded.recordings[row].shots, live))
+        events = [(track, event) for _, track, event in timed]
         timeline = timeline_of(recording.source, recording.seconds, events, named, Rules())
         candidates = (
-            Candidate(replace(span, actor=track_name(track, named)), span.end + latency)
-            for track, (kind, span) in events
+            Candidate(replace(span, actor=track_name(track, named)), known + latency)
+            for known, track, (kind, span) in timed
             if kind == "update"
         )
         yield replace(timeline, sightings=recording.detections), tuple(candidates) if live else None
+
+
+def _timed_events(
+    segmenter: Segmenter, shots: Iterable[FeatureSequence], live: bool
+) -> Iterator[tuple[float, Track, Event]]:
+    """Each event, after the seconds of video that it took. Live, steps come one at a time."""
+    for shot in shots:
+        segmenting = Segmenting(segmenter, Rules(), updates=live)
+        edges = range(shot.first, shot.end + 1) if live else (shot.first, shot.end)
+        for first, end in pairwise(edges):
+            for track, event in segmenting.push_inputs(shot.between(first, end)):
+                yield end * STEP, track, event
+        yield from ((shot.end * STEP, track, event) for track, event in segmenting.finish())
 
 
 def _not_judged(recording: Recording, settings: Settings) -> tuple[Interval, ...]:

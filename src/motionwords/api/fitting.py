@@ -12,6 +12,7 @@ from motionwords.api.corpus import Corpus, Encoded
 from motionwords.errors import LabelError, warn
 from motionwords.features.streams import PooledWords
 from motionwords.models.clip_training import MOST_AT_ONCE, fit_clip_head
+from motionwords.models.decoder_presets import made_live
 from motionwords.models.head import Head
 from motionwords.models.method import DIRECTION, POOLED, Method
 from motionwords.models.model import Choice, Model, clip_vectors, pooled_statistics
@@ -21,7 +22,7 @@ from motionwords.models.self_training import fit_with_self_training
 from motionwords.models.settings import Settings
 from motionwords.models.shots import MOTION
 from motionwords.models.splits import link, linked_groups
-from motionwords.models.step_training import Segmenters, StepTrainer
+from motionwords.models.step_training import StepModels, StepTrainer
 from motionwords.models.targets import Annotation
 from motionwords.models.training_steps import LabelledShot
 from motionwords.records import Recording, Span, Track
@@ -59,7 +60,7 @@ def fit_model(corpus: Corpus, encoded: Encoded, rows: Indices) -> Model:
         corpus.settings,
         clips.labels if clips else steps.labels,
         steps.timeline.segmenter,
-        steps.live.segmenter,
+        made_live(steps.timeline.segmenter),
         clips.pooled if clips else (),
         clips.head if clips else steps.clip_head,
         # A model that learned from single actors' boxes would make nothing of a group.
@@ -99,7 +100,7 @@ def fit_clips(corpus: Corpus, encoded: Encoded, rows: Indices, method: Method) -
 def step_trainer(
     corpus: Corpus, encoded: Encoded, clips: ClipClassifier | None = None
 ) -> StepTrainer:
-    """What fits the segmenters. For clips it keeps the weights that their own head chose."""
+    """What fits the segmenter. For clips it keeps the weights that their own head chose."""
     settings, options = corpus.settings, dict(_stream_options(corpus.settings, corpus.method))
     penalties = _STEP_PENALTIES if settings.c is None else (1 / (2 * settings.c),)
     if clips:
@@ -121,9 +122,9 @@ def fit_steps(
     encoded: Encoded,
     rows: Indices,
     trainer: StepTrainer,
-    earlier: Segmenters | None = None,
-) -> Segmenters:
-    """Fit the segmenters to the labels that the corpus's recordings have now."""
+    earlier: StepModels | None = None,
+) -> StepModels:
+    """Fit the segmenter to the labels that the corpus's recordings have now."""
     recordings = [corpus.recordings[row] for row in rows]
     units = zip(linked_groups(recordings), link([one.digest for one in recordings]), strict=True)
     shots = [

@@ -59,7 +59,7 @@ def expected_mistakes(
     return 1 - softmax(scores, temperature)[np.arange(len(truth)), truth]
 
 
-def fit_platt(probabilities: NDArray[np.float64], right: Flags) -> Platt:
+def fit_platt(probabilities: NDArray[np.float64], right: Flags, least_slope: float = 0.2) -> Platt:
     """The scaling with the least cross-entropy, against Platt's softened targets."""
     from scipy.optimize import minimize
 
@@ -72,7 +72,7 @@ def fit_platt(probabilities: NDArray[np.float64], right: Flags) -> Platt:
         prior = _PRIOR_SPANS * ((line[0] - 1) ** 2 + line[1] ** 2 / 4) / 2
         return (np.logaddexp(0, scaled) - targets * scaled).sum() + prior
 
-    return Platt(*minimize(loss, (1.0, 0.0), bounds=[(0.2, 5), (-10, 10)]).x.tolist())
+    return Platt(*minimize(loss, (1.0, 0.0), bounds=[(least_slope, 5), (-10, 10)]).x.tolist())
 
 
 def _logit(probability: float | NDArray[np.float64]) -> NDArray[np.float64]:

@@ -83,10 +83,10 @@ class Onset:
 class Decoder:
     """A hidden Markov model for each group of labels that exclude each other.
 
-    The classes are those of each group in turn. A class is decided once `lag` more steps are known,
-    and a change counts once it has held for `least_steps`. A span's confidence is the `calibration`
-    of its mean probability, and while it goes on that of `start_calibration`. A live change is
-    noticed about `lateness` steps after it happens, and is dated back by as much.
+    The classes are those of each group in turn. A step is decided once `lag` more steps are known.
+    Live, it is decided sooner if it, or a later step, has a class whose posterior reaches `sure`.
+    A change counts once it has held for `least_steps`. A span's confidence is its `calibration`,
+    and while it goes on its `start_calibration`.
     """
 
     groups: tuple[Hmm, ...]
@@ -96,7 +96,7 @@ class Decoder:
     least_steps: int
     calibration: Platt = Platt()  # noqa: RUF009 - frozen
     start_calibration: Platt = Platt()  # noqa: RUF009 - frozen
-    lateness: int = 0
+    sure: float | None = None
 
     def __post_init__(self) -> None:
         if not (self.groups and 0 <= self.lag <= 10_000 and self.least_steps > 0):
@@ -107,6 +107,11 @@ class Decoder:
         """Where each group's classes lie."""
         ends = np.cumsum([group.n_classes for group in self.groups]).tolist()
         return [slice(end - one.n_classes, end) for one, end in zip(self.groups, ends, strict=True)]
+
+    @property
+    def stride(self) -> int:
+        """The steps from one decision to the next. A recording is decided in long blocks."""
+        return 4 * self.lag + 1 if self.sure is None else 1
 
     def column_of(self, label: str) -> int:
         """Where a label's class lies."""

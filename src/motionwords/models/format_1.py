@@ -202,7 +202,7 @@ class _OldModel:
             "least_steps": 2,
             "calibration": _UNCALIBRATED,
             "start_calibration": _UNCALIBRATED,
-            "lateness": 0,
+            "sure": 0.0 if live else None,
         }
 
     def _loaded(self, record: Record) -> Record:

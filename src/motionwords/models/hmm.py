@@ -67,9 +67,10 @@ class Hmm:
             smoothed[step - 1] *= later
         return smoothed
 
-    def likeliest(self, beliefs: Beliefs) -> NDArray[np.intp]:
-        """The class whose states have the most belief."""
-        return (beliefs @ np.eye(self.n_classes)[self.states, :]).argmax(axis=-1)
+    def posterior(self, beliefs: Beliefs) -> Beliefs:
+        """Each class's share of the belief."""
+        by_class = beliefs @ np.eye(self.n_classes)[self.states, :]
+        return by_class / (by_class.sum(axis=-1, keepdims=True) + 1e-300)
 
     @cached_property
     def _transitions(self) -> Beliefs:
@@ -108,36 +109,21 @@ def build_hmm(
 
 
 class Smoother:
-    """Decides each step's class once at least `lag` later steps are known."""
+    """Decides steps in turn. Until a step is decided, its evidence may be revised."""
 
-    def __init__(self, hmm: Hmm, lag: int) -> None:
-        self._hmm, self._lag = hmm, lag
+    def __init__(self, hmm: Hmm, sure: float | None) -> None:
+        self._hmm, self._sure = hmm, np.inf if sure is None else sure
         self._belief: Beliefs | None = None
-        self._beliefs = self._likelihoods = np.empty((0, len(hmm.states)))
-        self._may_start = np.empty(0, np.bool_)
 
-    def push(self, evidence: Floats, may_start: Flags) -> NDArray[np.intp]:
-        """Take each class's log-likelihood at more steps. Returns the newly decided classes."""
+    def decide(self, evidence: Floats, may_start: Flags, due: int) -> NDArray[np.intp]:
+        """Take the log-likelihoods of all undecided steps, and return the classes of the first.
+
+        Those are the `due` ones, and any more up to the last step that is sure.
+        """
         likelihoods = self._hmm.likelihoods(evidence)
         beliefs = self._hmm.forward(self._belief, likelihoods, may_start)
-        self._belief = beliefs[-1]
-        if not self._lag:
-            return self._hmm.likeliest(beliefs)
-        self._beliefs = np.concatenate([self._beliefs, beliefs])
-        self._likelihoods = np.concatenate([self._likelihoods, likelihoods])
-        self._may_start = np.concatenate([self._may_start, may_start])
-        decided = [np.empty(0, np.intp)]
-        while len(self._beliefs) > 2 * self._lag:  # looking back is done for many steps at once
-            decided.append(self._decide(self._lag + 1, 2 * self._lag + 1))
-        return np.concatenate(decided)
-
-    def finish(self) -> NDArray[np.intp]:
-        """Decide the rest."""
-        return self._decide(len(self._beliefs), len(self._beliefs))
-
-    def _decide(self, count: int, known: int) -> NDArray[np.intp]:
-        held = self._beliefs, self._likelihoods, self._may_start
-        smoothed = self._hmm.smoothed(held[0][:known], held[1][:known], held[2][:known])
-        self._beliefs, self._likelihoods = held[0][count:], held[1][count:]
-        self._may_start = held[2][count:]
-        return self._hmm.likeliest(smoothed[:count])
+        posterior = self._hmm.posterior(self._hmm.smoothed(beliefs, likelihoods, may_start))
+        sure = np.flatnonzero(posterior.max(axis=1) >= self._sure)
+        if count := max(due, sure.max(initial=-1) + 1):
+            self._belief = beliefs[count - 1]
+        return posterior[:count].argmax(axis=1)

@@ -37,7 +37,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Model:
-    """`timeline` may look ahead, and `live` may not. `labels` are the `clip_head`'s classes.
+    """`live` decides sooner than `timeline`. `labels` are the `clip_head`'s classes.
 
     That head takes the vectors of the `pooled` streams. Without any, as for a model of spans, it
     only picks the actions out of the timeline head's mean scores.

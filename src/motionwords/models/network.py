@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from motionwords.models.context import Inputs, n_steps
+from motionwords.models.context import Inputs
 from motionwords.words.arrays import Floats, Indices, in_blocks
 from motionwords.words.projection import Projection
 
@@ -68,14 +68,13 @@ class Network:
         return sum(map(min, offsets)), sum(map(max, offsets))
 
     def scores(self, inputs: Inputs, rows: Indices) -> Floats:
-        """A row for each of the `rows` of a shot. The shot's edges repeat."""
-        wanted = np.arange(rows.min() + self.reach[0], rows.max() + self.reach[1] + 1)
-        first, end = max(wanted[0], 0), min(wanted[-1] + 1, n_steps(inputs))
+        """A row for each of the `rows` of a shot. As in training, nothing lies beyond its ends."""
+        first, end = max(rows.min() + self.reach[0], 0), rows.max() + self.reach[1] + 1
         within = {feed.source: inputs[feed.source][first:end] for feed in self.feeds}
-        hidden = (fed(self.feeds, within) @ self.entry).take(wanted - first, 0, mode="clip")
+        hidden = fed(self.feeds, within) @ self.entry
         for layer in self.layers:
             hidden += layer.rectified(hidden)
-        return self.exit(hidden[rows - wanted[0]])
+        return self.exit(hidden[rows - first])
 
 
 def fed(feeds: Sequence[Feed], inputs: Inputs) -> Floats:

@@ -17,6 +17,8 @@ from motionwords.models.targets import UNCODED
 from motionwords.words.arrays import Floats, Indices
 from motionwords.words.projection import Projection
 
+LAYERS = [(-dilation, 0, dilation) for dilation in (1, 2, 4, 8, 16, 32)]  # they reach 12 s
+
 _WIDTH = 64
 _CROP_STEPS, _CROPS = 256, 2
 _EPOCHS, _UPDATES = 80, (100, 1400)
@@ -36,18 +38,14 @@ class Batch(NamedTuple):
 
 
 def train_network(
-    feeds: Sequence[Feed],
-    offsets: Sequence[tuple[int, ...]],
-    sample: StepSample,
-    columns: Sequence[slice],
-    seed: int,
+    feeds: Sequence[Feed], sample: StepSample, columns: Sequence[slice], seed: int
 ) -> Network:
-    """A network with a layer for each of the `offsets`, and the classes of each group of labels.
+    """A network that scores the classes of each group of labels.
 
     Its scores are scaled as a regression's to one-hot classes: a certain class leads by about 1.
     """
     random = np.random.default_rng(seed)
-    network = untrained(feeds, offsets, columns[-1].stop, random)
+    network = untrained(feeds, LAYERS, columns[-1].stop, random)
     epoch = np.count_nonzero((sample.steps.classes != UNCODED).any(axis=1)) / _CROP_STEPS / _CROPS
     n_updates = int(np.clip(_EPOCHS * epoch, *_UPDATES))
     arrays = parameters(network)

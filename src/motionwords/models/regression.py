@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from motionwords.models.context import Inputs, Tap, gather
 from motionwords.models.head import GaussianFeatures, Head, KernelTerm, LinearTerm, gaussians
+from motionwords.models.scene import PICTURE, Scene
 from motionwords.models.selection import PENALTY, Choices
 from motionwords.words.arrays import Floats, Indices, in_blocks
 from motionwords.words.projection import Projection, principal_components
@@ -22,6 +23,7 @@ from motionwords.words.projection import Projection, principal_components
 SCENE = "scene"
 LEAST_SPREAD = 0.02  # a measure that never varied in training must not decide everything later
 
+_WIDE, _NEAR = (-16, -10, -6, -2, 0, 2, 6, 10, 16), (-6, 0, 6)
 _MOST_FOR_PCA = 2000
 _LANDMARKS = 700
 _CONSTANT = 10.0  # the bias is the weight of this feature, so the penalty hardly holds it back
@@ -37,8 +39,28 @@ class Window(NamedTuple):
         return Tap(source, tuple(range(self.first, self.last + 1)))
 
 
+SPAN_WINDOWS = Window(-16, -7), Window(-6, -2), Window(-1, 1), Window(2, 6), Window(7, 16)
+CLIP_WINDOWS = (Window(-1, 1),)  # clips show nothing of what comes before or after an action
+
 SceneContext = Sequence[tuple[Sequence[Tap], float]]
 """Parts of the scene's context, and each one's share of the kernel's distance."""
+
+
+def scene_context(scene: Scene) -> SceneContext:
+    """The scene around a step. A change is taken up to the step, and from it on."""
+
+    def taps(source: str, offsets: Sequence[int]) -> list[Tap]:
+        return [Tap(source, (offset,)) for offset in offsets]
+
+    changes = [Tap(f"change {n}", (n * late,)) for late in (0, 1) for n in scene.change_steps]
+    return [
+        (taps("motion", _WIDE), 0.38),
+        (taps("foreground", _WIDE), 0.38),
+        (changes, 0.35),
+        (taps("motion map", _NEAR), 0.25),
+        ([Tap("foreground map")], 0.25),
+        ([Tap(PICTURE)], 0.1),
+    ]
 
 
 def principal_axes(words: NDArray[np.integer], rows: Indices, count: int) -> Projection:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,12 +39,11 @@ class Segmenter:
     open_set: OpenSet | None
     decoder: Decoder
 
-    @property
-    def reach(self) -> tuple[int, int]:
-        """How many steps before and after a step its scores depend on."""
-        onset = self.decoder.onset
+    @cached_property
+    def memory(self) -> int:
+        """How many steps before a step its scores depend on."""
         offsets = [*self.head.offsets, *self.decoder.emission.motion.offsets]
-        return max(-min(offsets), onset.before), max(*offsets, onset.after)
+        return max(-min(offsets), self.decoder.onset.before)
 
     def score(self, inputs: Inputs, rows: Indices) -> StepScores:
         """Score some steps of a shot."""
@@ -94,44 +94,44 @@ class Segmenting:
 
 
 class _Shot:
-    """One track through one unbroken stretch of time."""
+    """One track through one unbroken stretch of time.
+
+    Undecided steps are scored anew for each decision, as the head then knows more of what followed.
+    """
 
     def __init__(self, segmenter: Segmenter, rules: Rules, first: int, updates: bool) -> None:
-        decoder = segmenter.decoder
-        self._segmenter = segmenter
-        self._before, self._after = segmenter.reach
+        self._segmenter, decoder = segmenter, segmenter.decoder
         self._inputs: list[FeatureSequence] = []
-        self.end = self._scored = first
-        self._smoothers = [Smoother(hmm, decoder.lag) for hmm in decoder.groups]
+        self.end = self._known = first
+        self._smoothers = [Smoother(hmm, decoder.sure) for hmm in decoder.groups]
         self._segments = [
             Segments(hmm.labels, decoder, rules, first, updates=updates) for hmm in decoder.groups
         ]
-        self._undecided = np.empty((0, decoder.columns[-1].stop), np.float32)
 
     def push(self, inputs: FeatureSequence) -> Iterator[Event]:
-        self._inputs, self.end = join_adjacent([*self._inputs, inputs]), inputs.end
-        return self._score_until(self.end - self._after)
+        self._inputs.append(inputs)
+        self.end, decoder = inputs.end, self._segmenter.decoder
+        while self._known + decoder.stride <= self.end:
+            self._known += decoder.stride
+            yield from self._decide(self._known, due=self._known - decoder.lag)
 
     def finish(self) -> Iterator[Event]:
-        yield from self._score_until(self.end)
-        yield from self._announce([smoother.finish() for smoother in self._smoothers])
+        yield from self._decide(self.end, due=self.end)
         for segments in self._segments:
             yield from segments.finish()
 
-    def _score_until(self, end: int) -> Iterator[Event]:
-        if end <= self._scored:
+    def _decide(self, known: int, due: int) -> Iterator[Event]:
+        """Decide at least the steps before `due`, from those before `known`."""
+        first = min(segments.end for segments in self._segments)
+        if first == known:
             return
-        (held,) = self._inputs
-        scores = self._segmenter.score(held.values, np.arange(self._scored, end) - held.first)
-        self._scored, self._inputs = end, [held.between(end - self._before, held.end)]
-        self._undecided = np.concatenate([self._undecided, scores.probabilities])
-        groups = zip(self._smoothers, self._segmenter.decoder.columns, strict=True)
-        yield from self._announce(
-            [one.push(scores.evidence[:, columns], scores.may_start) for one, columns in groups]
-        )
-
-    def _announce(self, classes: list[Indices]) -> Iterator[Event]:
-        decided, self._undecided = np.split(self._undecided, [len(classes[0])])
-        groups = zip(self._segments, classes, self._segmenter.decoder.columns, strict=True)
-        for segments, kinds, columns in groups:
-            yield from segments.push(kinds, decided[:, columns])
+        (held,) = join_adjacent(self._inputs) if len(self._inputs) > 1 else self._inputs
+        self._inputs = [held := held.between(first - self._segmenter.memory, held.end)]
+        seen = held.between(held.first, known)
+        scores = self._segmenter.score(seen.values, np.arange(first, known) - seen.first)
+        groups = zip(self._smoothers, self._segments, self._segmenter.decoder.columns, strict=True)
+        for smoother, segments, columns in groups:
+            rows = slice(segments.end - first, None)
+            evidence, may_start = scores.evidence[rows, columns], scores.may_start[rows]
+            classes = smoother.decide(evidence, may_start, due - segments.end)
+            yield from segments.push(classes, scores.probabilities[rows, columns])

@@ -14,12 +14,18 @@ from motionwords.models.calibration import expected_mistakes, fit_temperature
 from motionwords.models.clip_training import fit_novelty
 from motionwords.models.context import Tap, gather
 from motionwords.models.decoder import Decoder, OpenSet
+from motionwords.models.decoder_presets import EVIDENCE_WEIGHTS
 from motionwords.models.head import Head, LinearTerm
-from motionwords.models.horizon import Horizon
 from motionwords.models.model import STEP_SCORES
-from motionwords.models.network import Feed, Network
-from motionwords.models.network_training import train_network
-from motionwords.models.regression import SCENE, Design, Ridge
+from motionwords.models.network import Network
+from motionwords.models.regression import (
+    CLIP_WINDOWS,
+    SCENE,
+    SPAN_WINDOWS,
+    Design,
+    Ridge,
+    scene_context,
+)
 from motionwords.models.scene import Scene
 from motionwords.models.segmenter import Segmenter
 from motionwords.models.segments import runs
@@ -36,7 +42,6 @@ from motionwords.models.tuning import (
     is_background,
     tune_decoder,
     weighted,
-    with_lateness,
 )
 from motionwords.words.arrays import Floats, Indices
 
@@ -49,6 +54,7 @@ _MOST_HELD_OUT = 18_000  # steps
 _HANDICAPS = (0.1, 0.0, 0.25, 0.5)
 _TEMPERATURE = 0.2  # for when nothing could be held out, and the most for an open set
 _PART_ROWS = 30  # mistakes this far apart are taken to be independent
+_KNOWN_SIMILARITY = 0.7  # of what held-out steps reach
 _CLEAR_LEAD = 0.36  # of the lead that a perfect score has
 
 
@@ -61,18 +67,17 @@ class Fitted(NamedTuple):
 
 
 class SegmenterFit:
-    """One horizon's regression, from its normal equations to a calibrated segmenter."""
+    """A regression, from its normal equations to a calibrated segmenter."""
 
     def __init__(
         self,
         streams: Sequence[Stream],
         scene: Scene | None,
         sample: StepSample,
-        horizon: Horizon,
         decoder: Decoder,
         earlier: Fitted | None,
     ) -> None:
-        self._streams, self._scene, self._sample, self._horizon = streams, scene, sample, horizon
+        self._streams, self._scene, self._sample = streams, scene, sample
         self._decoder, self._earlier, self._steps = decoder, earlier, sample.steps
         self._design = earlier.design if earlier else self._new_design()
         self._features = self._design.features(sample.steps.inputs, sample.reduced, sample.rows)
@@ -112,11 +117,6 @@ class SegmenterFit:
             # The scenes of so few moments are learned by heart, unless held-out ones say otherwise.
             options = {**options, SCENE: sorted(options[SCENE])}
         return choose(options, mistakes)
-
-    def network(self, feeds: Sequence[Feed], seed: int) -> Network:
-        """A network that sees as far as this horizon may."""
-        offsets, columns = self._horizon.convolutions, self._decoder.columns
-        return train_network(feeds, offsets, self._sample, columns, seed)
 
     def finish(self, choices: Choices, network: Network | None) -> Fitted:
         """The segmenter with these choices, tuned and calibrated on the inner folds.
@@ -175,12 +175,10 @@ class SegmenterFit:
 
     def _new_design(self) -> Design:
         scene, sample = self._scene, self._sample
-        design = Design(sample.axes, self._horizon.windows(scene))
         if scene is None:
-            return design
-        return design.with_scene(
-            self._horizon.scene_context(scene), sample.steps.inputs, sample.rows
-        )
+            return Design(sample.axes, CLIP_WINDOWS)
+        design = Design(sample.axes, SPAN_WINDOWS)
+        return design.with_scene(scene_context(scene), sample.steps.inputs, sample.rows)
 
     def _head(self, choices: Choices, folds: Sequence[int | None]) -> Head:
         """The heads without each of `folds`, side by side. None leaves out no fold."""
@@ -202,7 +200,7 @@ class SegmenterFit:
         return HeldOut(self._scores, trust, stillness, may_start, truth)
 
     def _tuned_on_spans(self, segmenter: Segmenter, choices: Choices) -> tuple[Segmenter, Choices]:
-        options = {EVIDENCE: self._horizon.evidence_weights, HANDICAP: _HANDICAPS}
+        options = {EVIDENCE: EVIDENCE_WEIGHTS, HANDICAP: _HANDICAPS}
         if not self._can_hold_out:
             return segmenter, defaults(options)
         held_out, decoder = self._held_out(choices), self._decoder
@@ -214,7 +212,6 @@ class SegmenterFit:
         segmenter = replace(segmenter, head=replace(segmenter.head, temperature=temperature))
         probabilities, _ = segmenter.classify(held_out.odds, None)
         decoder = calibrate_decoder(weighted(decoder, tuned[EVIDENCE]), held_out, probabilities)
-        decoder = with_lateness(decoder, held_out) if self._horizon.is_live else decoder
         return replace(segmenter, decoder=decoder), tuned
 
     def _open_set(self, segmenter: Segmenter, choices: Choices) -> Segmenter:
@@ -227,7 +224,7 @@ class SegmenterFit:
         )
         n_labels = len(segmenter.head.biases)
         bars = (
-            max(self._horizon.share_of_similarity * novelty.threshold, 0.1),
+            max(_KNOWN_SIMILARITY * novelty.threshold, 0.1),
             _CLEAR_LEAD * (1 - 1 / n_labels),
         )
         open_set = OpenSet(*bars, softness=0.25, least_odds=1e-3, most_odds=1.4)

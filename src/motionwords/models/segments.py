@@ -48,15 +48,19 @@ class Segments:
     ) -> None:
         self._updates = updates
         self._labels, self._decoder, self._rules = labels, decoder, rules
-        self._first, self._run = first, _Run(0, first, first)
+        self._run = _Run(0, first, first)
         self._doubted: _Run | None = None
         self._is_announced = False
 
+    @property
+    def end(self) -> int:
+        """The first step that it has not been given."""
+        return (self._doubted or self._run).end
+
     def push(self, classes: Indices, probabilities: Floats) -> Iterator[Event]:
         """Take more steps' classes, 0 being the background, and each class's probability."""
-        origin = (self._doubted or self._run).end
-        # Live, a start is judged at every step, however many steps come at once.
-        for first, end in runs(classes if self._decoder.lag else np.arange(len(classes))).tolist():
+        origin = self.end
+        for first, end in runs(classes).tolist():
             totals = probabilities[first:end].sum(axis=0, dtype=np.float64)
             yield from self._take(_Run(int(classes[first]), origin + first, origin + end, totals))
 
@@ -92,9 +96,7 @@ class Segments:
     def _span(self, calibration: Platt) -> Span:
         run = self._run
         mean = float(np.take(run.totals, run.kind)) / (run.end - run.first)
-        first = max(run.first - self._decoder.lateness, self._first)
-        last = max(run.end - self._decoder.lateness, first + 1)
-        start, end = round(first * STEP, 3), round(last * STEP, 3)
+        start, end = round(run.first * STEP, 3), round(run.end * STEP, 3)
         return Span(self._labels[run.kind - 1], start, end, calibration(mean))
 
 

@@ -13,7 +13,7 @@ from motionwords.labels import intervals
 from motionwords.models.rules import Rules
 from motionwords.models.segmenter import Segmenter, Segmenting
 from motionwords.models.segmenter_fit import Fitted
-from motionwords.models.step_training import Segmenters, StepTrainer
+from motionwords.models.step_training import StepModels, StepTrainer
 from motionwords.models.training_steps import MOST_STEPS, LabelledShot
 from motionwords.records import STEP, Interval
 
@@ -22,7 +22,7 @@ _LEAST_BACKGROUND_SECONDS = 4.0  # a shorter gap between guesses is mostly the t
 _MOST_GUESSED_STEPS = MOST_STEPS // 2  # more would crowd the true labels out of training's sample
 
 
-def fit_with_self_training(trainer: StepTrainer, shots: Sequence[LabelledShot]) -> Segmenters:
+def fit_with_self_training(trainer: StepTrainer, shots: Sequence[LabelledShot]) -> StepModels:
     """As `trainer.fit`. Confidences are calibrated on the true labels alone."""
     uncoded = list(map(_uncoded, shots))
     seconds = STEP * sum(shot.inputs.end - shot.inputs.first for shot in shots)
@@ -39,7 +39,6 @@ def fit_with_self_training(trainer: StepTrainer, shots: Sequence[LabelledShot]) 
     return replace(
         student,
         timeline=_calibrated_as(teacher.timeline, student.timeline),
-        live=_calibrated_as(teacher.live, student.live),
         clip_head=replace(student.clip_head, temperature=teacher.clip_head.temperature),
     )
 

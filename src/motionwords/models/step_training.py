@@ -1,4 +1,4 @@
-"""Fitting the segmenters: a head over steps and its decoder, for recordings and for live video."""
+"""Fitting to labelled steps: a head, its decoder, and a head for clips on top."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from motionwords.features.streams import Stream, Words
+from motionwords.models.decoder_presets import clip_decoder, span_decoder
 from motionwords.models.feeds import choose_feeds
 from motionwords.models.head import Head
-from motionwords.models.horizon import LIVE, OFFLINE, Horizon
+from motionwords.models.network_training import train_network
 from motionwords.models.scene import Scene
 from motionwords.models.segmenter_fit import MARGIN, Fitted, SegmenterFit
 from motionwords.models.selection import Options
@@ -24,14 +25,13 @@ _COMPONENTS, _OTHER_COMPONENTS = 128, 64
 
 
 @dataclass(frozen=True)
-class Segmenters:
+class StepModels:
     """What labelled steps teach. `clip_head` names a clip from the `timeline`'s mean scores.
 
     `unfinished_seconds` of unlabelled time were taken to be uncoded.
     """
 
     timeline: Fitted
-    live: Fitted
     labels: tuple[str, ...]
     clip_head: Head
     unfinished_seconds: float
@@ -51,10 +51,9 @@ class StepTrainer:
     options: Options
     seed: int
     threads: int
-    horizons: tuple[Horizon, ...] = (OFFLINE, LIVE)
     is_quick: bool = False
 
-    def fit(self, shots: Sequence[LabelledShot], earlier: Segmenters | None = None) -> Segmenters:
+    def fit(self, shots: Sequence[LabelledShot], earlier: StepModels | None = None) -> StepModels:
         """Learn from the shots. A refit is quick, and keeps the `earlier` designs and choices."""
         unfinished = unfinished_stretches(shots)
         shots = [
@@ -70,30 +69,23 @@ class StepTrainer:
         hmms = [fit_hmm(each, (c[:, n] for c in classes)) for n, each in enumerate(groups)]
         design = earlier.timeline.design if earlier else None
         sample = StepSample(steps, self._sizes(), self.scene is not None, design)
-        kept = (earlier.timeline, earlier.live) if earlier else (None, None)
-
-        def prepare(horizon: Horizon, fitted: Fitted | None) -> SegmenterFit:
-            if self.scene:
-                decoder = with_stillness(horizon.span_decoder(hmms, least_steps(classes)), steps)
-            else:
-                decoder = horizon.clip_decoder(groups[0])
-            return SegmenterFit(self.streams, self.scene, sample, horizon, decoder, fitted)
-
+        if self.scene:
+            decoder = with_stillness(span_decoder(hmms, least_steps(classes)), steps)
+        else:
+            decoder = clip_decoder(groups[0])
+        kept = earlier.timeline if earlier else None
+        fit = SegmenterFit(self.streams, self.scene, sample, decoder, kept)
         with ThreadPoolExecutor(self.threads) as pool:
-            fits = list(pool.map(prepare, self.horizons, kept))
-            choices = earlier.timeline.choices if earlier else fits[0].choose(self.options, pool)
-            feeds = []
-            if self.scene and not (earlier or self.is_quick):
-                feeds = choose_feeds(sample, self.scene, choices)
-
-            def finish(fit: SegmenterFit) -> Fitted:
-                return fit.finish(choices, fit.network(feeds, self.seed) if feeds else None)
-
-            fitted = list(pool.map(finish, fits))
+            choices = kept.choices if kept else fit.choose(self.options, pool)
+        network = None
+        if self.scene and not (earlier or self.is_quick):
+            feeds = choose_feeds(sample, self.scene, choices)
+            network = train_network(feeds, sample, decoder.columns, self.seed)
+        fitted = fit.finish(choices, network)
         labels = tuple(sorted(label for group in groups for label in group))
-        clip_head = fits[0].clip_head(labels, earlier.clip_head if earlier else None)
+        clip_head = fit.clip_head(labels, earlier.clip_head if earlier else None)
         seconds = sum(end - start for stretches in unfinished for start, end in stretches)
-        return Segmenters(fitted[0], fitted[-1], labels, clip_head, seconds)
+        return StepModels(fitted, labels, clip_head, seconds)
 
     def _sizes(self) -> dict[str, int]:
         """How many components to keep of each stream of words that may get a weight."""

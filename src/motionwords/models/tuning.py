@@ -22,7 +22,7 @@ _EVENT_COST = 6.0  # steps of the wrong class that are as bad as an event missed
 _RARELY_STILL = 0.03  # of an action's steps
 _STILL_COST = 0.7  # in log-likelihood, a step
 _BALANCE = 0.25
-_LATENESSES = (0, 1, 2, 3, 4)  # steps
+_BEGINNINGS = (1, 2, 5, 12, 30)  # steps after which a span that goes on is sampled
 
 
 class HeldOut(NamedTuple):
@@ -50,32 +50,27 @@ def tune_decoder(decoder: Decoder, held_out: HeldOut, options: Options) -> Choic
     return choose(options, mistakes)
 
 
-def with_lateness(decoder: Decoder, held_out: HeldOut) -> Decoder:
-    """The decoder whose changes are dated back by as much as they came late."""
-    found, truth = np.column_stack(decode(decoder, held_out)), held_out.truth
-
-    def mistakes(choices: Choices) -> NDArray[np.float64]:
-        earlier = found.take(np.arange(len(found)) + int(choices["lateness"]), 0, mode="clip")
-        wrong = ((earlier != truth) & (truth != UNCODED)).sum(axis=1, dtype=np.float64)
-        return np.add.reduceat(wrong, np.arange(0, len(wrong), _PART_STEPS))
-
-    return replace(decoder, lateness=int(choose({"lateness": _LATENESSES}, mistakes)["lateness"]))
-
-
 def calibrate_decoder(decoder: Decoder, held_out: HeldOut, probabilities: Floats) -> Decoder:
     """Make a span's confidence the chance that its label is true for most of it."""
-    means, rights = [], []
+    wholes, beginnings = [], []
     groups = zip(decode(decoder, held_out), held_out.truth.T, decoder.columns, strict=True)
     for classes, truth, columns in groups:
         for first, end in runs(classes).tolist():
             kind, coded = classes[first], truth[first:end][truth[first:end] != UNCODED]
             if kind and end - first >= decoder.least_steps and 2 * len(coded) >= end - first:
                 shares = probabilities[first:end, columns][:, kind]
-                means.append((shares.mean(), shares[: decoder.least_steps].mean()))
-                rights.append(np.mean(coded == kind) > 0.5)
-    if not rights:
+                is_right = np.mean(coded == kind) > 0.5
+                wholes.append((shares.mean(), is_right))
+                lengths = (n for n in _BEGINNINGS if decoder.least_steps <= n <= len(shares))
+                beginnings += [(shares[:n].mean(), is_right) for n in lengths]
+    if not wholes:
         return decoder
-    whole, start = (fit_platt(each, np.array(rights)) for each in np.array(means, float).T)
+    means, rights = map(np.array, zip(*wholes, strict=True))
+    whole = fit_platt(means, rights)
+    # These beginnings were placed in hindsight, where a class is at its least sure. That would
+    # flatten the line, and leave an alarm's threshold little to choose between.
+    means, rights = map(np.array, zip(*beginnings, strict=True))
+    start = fit_platt(means, rights, least_slope=1.0)
     return replace(decoder, calibration=whole, start_calibration=start)
 
 
@@ -90,9 +85,8 @@ def decode(decoder: Decoder, held_out: HeldOut) -> list[Indices]:
         likelihoods = hmm.likelihoods(evidence[:, columns][steps])
         anywhere = np.ones((n_blocks, len(hmm.states)))  # a block may begin amid an action
         beliefs = hmm.forward(anywhere, likelihoods, may_start)
-        if decoder.lag:
-            beliefs = hmm.smoothed(beliefs, likelihoods, may_start)
-        found.append(hmm.likeliest(beliefs).T.ravel()[:count])
+        posterior = hmm.posterior(hmm.smoothed(beliefs, likelihoods, may_start))
+        found.append(posterior.argmax(axis=-1).T.ravel()[:count])
     return found
 
 

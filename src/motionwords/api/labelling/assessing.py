@@ -19,11 +19,11 @@ from motionwords.labels import intervals
 from motionwords.labels.coded import Row
 from motionwords.labels.relabelling import UNCODED
 from motionwords.models.splits import link
-from motionwords.models.step_training import Segmenters
+from motionwords.models.step_training import StepModels
 from motionwords.records import STEP, Interval, Span
 from motionwords.words.arrays import Flags
 
-Fit = Callable[[Descriptions, Document, Segmenters | None], Segmenters | None]
+Fit = Callable[[Descriptions, Document, StepModels | None], StepModels | None]
 """As `Learner.fit`."""
 
 LEAST_CHECKS = 15
@@ -164,7 +164,7 @@ def _without(document: Document, hidden: Iterable[Stretch]) -> Document:
 
 
 def _answer(
-    fitted: Segmenters | None, pool: MomentPool, checks: Iterable[_Check], labels: Sequence[str]
+    fitted: StepModels | None, pool: MomentPool, checks: Iterable[_Check], labels: Sequence[str]
 ) -> Iterator[Flags]:
     guesser = fitted and Guesser(fitted.timeline.segmenter, pool.descriptions, pool.tracks)
     for stretch, times, _ in checks:

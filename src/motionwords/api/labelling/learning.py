@@ -16,14 +16,13 @@ from motionwords.api.labelling.document import Document, Stretch
 from motionwords.features.streams import FeatureSequence
 from motionwords.labels import intervals
 from motionwords.labels.coded import CodedVideo
-from motionwords.models.horizon import OFFLINE
 from motionwords.models.rules import Rules
 from motionwords.models.segmenter import Segmenter, Segmenting
 from motionwords.models.segmenter_fit import MARGIN
 from motionwords.models.self_training import has_two_classes
 from motionwords.models.settings import Settings
 from motionwords.models.splits import link
-from motionwords.models.step_training import Segmenters
+from motionwords.models.step_training import StepModels
 from motionwords.models.targets import Annotation
 from motionwords.models.training_steps import LabelledShot
 from motionwords.records import STEP, Interval, Span, step_at, steps_before
@@ -49,13 +48,11 @@ class Learner:
         corpus = Corpus(store, Labelled([], ""), Settings(seed=seed), is_unlabelled=True)
         encoded = corpus.encoded(np.arange(0))
         self.streams, self.scene = encoded.by_step, corpus.scene
-        self._trainer = replace(
-            step_trainer(corpus, encoded), horizons=(OFFLINE,), threads=1, is_quick=True
-        )
+        self._trainer = replace(step_trainer(corpus, encoded), threads=1, is_quick=True)
 
     def fit(
-        self, descriptions: Descriptions, document: Document, earlier: Segmenters | None = None
-    ) -> Segmenters | None:
+        self, descriptions: Descriptions, document: Document, earlier: StepModels | None = None
+    ) -> StepModels | None:
         """None until there are two classes to tell apart. With an `earlier` fit it is quick."""
         paths = [path for path in descriptions if path in document.videos]
         recordings = link([descriptions[path].digest for path in paths]).tolist()

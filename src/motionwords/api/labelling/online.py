@@ -18,7 +18,7 @@ from motionwords.errors import VideoError
 from motionwords.features.streams import Stream
 from motionwords.models.scene import Scene
 from motionwords.models.segmenter import Segmenter
-from motionwords.models.step_training import Segmenters
+from motionwords.models.step_training import StepModels
 from motionwords.records import Region
 from motionwords.store import FeatureStore
 
@@ -40,7 +40,7 @@ class Footage:
 
 @dataclass(frozen=True, eq=False)
 class _FullFit:
-    segmenters: Segmenters
+    models: StepModels
     document: Document
     pool: MomentPool
 
@@ -188,7 +188,7 @@ class OnlineModel:
 
     def _learn(self, document: Document, pool: MomentPool, full_fit: _FullFit | None) -> Learned:
         fitted = self._learner.fit(
-            pool.descriptions, document, full_fit.segmenters if full_fit else None
+            pool.descriptions, document, full_fit.models if full_fit else None
         )
         if fitted is None:
             return Learned(document, pool, full_fit)
@@ -219,8 +219,8 @@ class OnlineModel:
         return self._document() == learned.document
 
     def _fit_in_turn(
-        self, descriptions: Descriptions, document: Document, earlier: Segmenters | None
-    ) -> Segmenters | None:
+        self, descriptions: Descriptions, document: Document, earlier: StepModels | None
+    ) -> StepModels | None:
         """A fit that gives way to any refit, and to closing."""
         self.refitting.wait(_MOST_WAIT_SECONDS)
         if self.tuning.is_closed:
