@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import av
-from common import label_file, labelled_set, print_header, print_row, timed
+from common import SPAN_SETS, label_file, labelled_set, print_header, print_row, timed
 
 from motionwords import Recognizer
 from motionwords.video.writer import write_video
@@ -30,16 +30,19 @@ def write_camera(source, path):
 
 
 def main():
-    model = Recognizer().fit(label_file("fir"))
-    print_header("cameras", "events", "frames dropped", "cores used")
-    with tempfile.TemporaryDirectory() as folder:
-        write_camera(labelled_set("fir").recordings[0].source.path, path := Path(folder, "c.mp4"))
-        for count in map(int, sys.argv[1:] or (1, 16, 24)):
-            watcher = model.watch(dict.fromkeys(map(str, range(count)), path))
-            before = time.process_time()
-            events, seconds = timed(list, watcher)
-            cores = (time.process_time() - before) / seconds
-            print_row(count, len(events), watcher.dropped, f"{cores:.2f}")
+    print_header("footage", "cameras", "events", "frames dropped", "cores used")
+    for name in SPAN_SETS:
+        model = Recognizer().fit(label_file(name))
+        with tempfile.TemporaryDirectory() as folder:
+            write_camera(
+                labelled_set(name).recordings[0].source.path, path := Path(folder, "c.mp4")
+            )
+            for count in map(int, sys.argv[1:] or (16, 24, 32)):
+                watcher = model.watch(dict.fromkeys(map(str, range(count)), path))
+                before = time.process_time()
+                events, seconds = timed(list, watcher)
+                cores = (time.process_time() - before) / seconds
+                print_row(name, count, len(events), watcher.dropped, f"{cores:.2f}")
 
 
 if __name__ == "__main__":

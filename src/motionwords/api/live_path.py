@@ -2,6 +2,7 @@
 
 import itertools
 import statistics
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -32,6 +33,8 @@ class LivePath:
         self._regions = regions or model.settings.region
         self._tracks = tracks_for(self._regions, model.actors if actors else None)
         self.sampling = sampling_for(model.live.streams, self._tracks.regions[0])
+        # Cameras take turns. Side by side, they lose more in handing over the GIL than they gain.
+        self._turn = threading.Lock()
 
     def events(self, items: Iterable[Item]) -> Iterator[Event | Outage | Resumed]:
         """The starts and ends of actions, between the outages. An outage ends every action."""
@@ -58,11 +61,13 @@ class LivePath:
         segmenting = Segmenting(self._segmenter, self._rules)
         for frame in frames:
             assert isinstance(frame, Frame)
-            extraction.push(frame)
-            extraction.take_detections()
-            for features in extraction.take(extraction.complete_steps):
-                yield from segmenting.push(features)
-            yield from segmenting.finish(but=extraction.tracks)
+            with self._turn:
+                extraction.push(frame)
+                extraction.take_detections()
+                taken = extraction.take(extraction.complete_steps)
+                events = [event for features in taken for event in segmenting.push(features)]
+                events += segmenting.finish(but=extraction.tracks)
+            yield from events
         extraction.finish()
         for features in extraction.take():
             yield from segmenting.push(features)
