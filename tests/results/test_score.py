@@ -127,3 +127,9 @@ def test_a_model_scores_as_its_saved_timeline_does(model_file, tmp_path, command
 def test_a_model_names_clips(model_file, drawn_clips):
     measures = motionwords.score(model_file, drawn_clips[0]).measures
     assert measures["frame_accuracy"] == measures["f1"]["50"] == 1
+
+
+def test_a_model_that_is_cut_short_is_not_taken_for_labels(model_file, table, tmp_path):
+    (cut := tmp_path / "cut.model").write_bytes(model_file.read_bytes()[:50])
+    with pytest.raises(motionwords.errors.ModelError, match="cut short"):
+        motionwords.score(cut, table("true.csv", "a.mp4,walk,0,2"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from motionwords.api.labelled import PathLike
 from motionwords.errors import LabelError, VideoError, refuse_address, warn
 from motionwords.labels import Dataset, ReadOptions, intervals, read_dataset
+from motionwords.labels.dataset import point_warnings
 from motionwords.labels.formats.folder import table_of
 from motionwords.records import Clip, Span, Timeline, merge_spans
 from motionwords.video.finding import natural_key
@@ -31,7 +32,7 @@ def read_codings(places: Sequence[PathLike], options: ReadOptions) -> tuple[list
     """Each readable recording's coding. A clip is a span, and the rest of its video is uncoded."""
     dataset = read_dataset([file for place in places for file in _label_files(place)], options)
     for text in dataset.warnings:
-        if "--point-seconds" not in text:  # that is advice for training
+        if text not in point_warnings(dataset.points):  # that is advice for training
             warn(text)
     by_video = defaultdict(list)
     for clip in (*dataset.recordings, *dataset.clips, *dataset.points, *dataset.ignore):
@@ -39,7 +40,7 @@ def read_codings(places: Sequence[PathLike], options: ReadOptions) -> tuple[list
     names, codings = _names(list(by_video), dataset), []
     for video, clips in by_video.items():
         try:
-            codings.append(_coding(names[video], clips, dataset.has_spans, options.fps))
+            codings.append(_coding(names[video], clips, dataset, options.fps))
         except VideoError as error:
             warn(f"Left out {error}")
     if not codings:
@@ -67,10 +68,11 @@ def _names(videos: Sequence[Path], dataset: Dataset) -> dict[Path, str]:
     return {video: video.relative_to(root).as_posix() for video in videos}
 
 
-def _coding(name: str, clips: Sequence[Clip], has_spans: bool, fps: float | None) -> Coding:
+def _coding(name: str, clips: Sequence[Clip], dataset: Dataset, fps: float | None) -> Coding:
     from motionwords.video.reader import probe
 
-    seconds = max(probe(clips[0].path, fps).seconds, *(clip.end or 0 for clip in clips))
+    length = dataset.lengths.get(clips[0].path) or probe(clips[0].path, fps).seconds
+    seconds = max(length, *(clip.end or 0 for clip in clips))
     stretches = [
         Span(
             clip.label or "",
@@ -85,7 +87,7 @@ def _coding(name: str, clips: Sequence[Clip], has_spans: bool, fps: float | None
     spans = [one for one in stretches if one.label and one.start < one.end]
     instants = [one for one in stretches if one.label and one.start == one.end]
     uncoded = [one for one in stretches if not one.label]
-    if not has_spans:
+    if not dataset.has_spans:
         seen = intervals.union((span.start, span.end) for span in spans)
         uncoded += [Span("", *gap) for gap in intervals.difference([(0.0, seconds)], seen)]
     timeline = Timeline(clips[0].path, seconds, merge_spans(spans), fps=fps)

@@ -1,52 +1,37 @@
 """Evaluating one method or several on the same folds, with a page that shows the outcome."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from motionwords.api.corpus import Corpus, Encoded
-from motionwords.api.fitting import fit_clips, fit_steps, step_trainer
+from motionwords.api.evaluating_spans import held_out_timelines
+from motionwords.api.fitting import fit_clips
 from motionwords.api.labelled import Labelled
-from motionwords.api.live_path import latency_of
-from motionwords.api.timelines import timeline_of
 from motionwords.errors import SettingError, VideoError
-from motionwords.evaluation.alarms import Candidate
 from motionwords.evaluation.clips import Answer, Evaluation
 from motionwords.evaluation.duplicates import Signature, motion_signature, same_footage
 from motionwords.evaluation.learning import learning_curve
 from motionwords.evaluation.protocol import Protocol, choose_protocol, cross_validate, labels_in
-from motionwords.evaluation.spans import SpanEvaluation, Tested
-from motionwords.features.streams import FeatureSequence
+from motionwords.evaluation.spans import SpanEvaluation
 from motionwords.labels.grouping import fold_caveat
-from motionwords.models.decoder_presets import made_live
 from motionwords.models.method import Method
 from motionwords.models.model import clip_vectors, predict_clips
-from motionwords.models.rules import Rules
-from motionwords.models.segmenter import Segmenter, Segmenting
-from motionwords.models.segments import Event
 from motionwords.models.settings import Settings
 from motionwords.models.splits import Fold
 from motionwords.records import (
-    STEP,
-    Interval,
     Prediction,
     Recording,
     Source,
-    Span,
-    Timeline,
-    Track,
-    merge_spans,
 )
 from motionwords.report.evaluation import Findings, write_report
 from motionwords.report.page import INDEX, check_report_folder
 from motionwords.store import Compute, FeatureStore
 from motionwords.store.chunk_reader import open_source
 from motionwords.store.stalls import Watchdog
-from motionwords.tracking.regions import track_name
 
 
 def compare(
@@ -110,12 +95,7 @@ def evaluate(
     n_classes = len({label for one in recordings for label in labels_in(one)})
     about = Evaluation(corpus.method.name, protocol.description, protocol.leaks, n_classes, ())
     if corpus.has_spans:
-        results = cross_validate(protocol, partial(_timelines, corpus, shared, live))
-        tested = [
-            Tested(recordings[n], fold, found, _not_judged(recordings[n], corpus.settings), alarms)
-            for n, fold, (found, alarms) in sorted(results, key=lambda x: x[0])
-        ]
-        return SpanEvaluation.of(about, tested)
+        return SpanEvaluation.of(about, held_out_timelines(corpus, protocol, shared, live))
 
     def answer(fold: Fold, title: str) -> list[Prediction]:
         return predict_fold(
@@ -153,54 +133,3 @@ def with_copies_marked(store: FeatureStore, recordings: Sequence[Recording]) -> 
 def _signature(source: Source) -> Signature:
     with Watchdog() as watchdog, open_source(source, watchdog) as video:
         return motion_signature(video)
-
-
-def _timelines(
-    corpus: Corpus, shared: Encoded | None, live: bool, fold: Fold, title: str
-) -> Iterator[tuple[Timeline, tuple[Candidate, ...] | None]]:
-    encoded, regions = shared or corpus.encoded(fold.train, title), corpus.settings.region
-    trainer = replace(step_trainer(corpus, encoded), is_quick=bool(shared))
-    segmenter = fit_steps(corpus, encoded, fold.train, trainer).timeline.segmenter
-    segmenter = made_live(segmenter) if live else segmenter
-    named = regions if len(regions) > 1 else ()
-    latency = latency_of(segmenter) if live else 0.0
-    for row in fold.test:
-        recording = corpus.recordings[row]
-        timed = list(_timed_events(segmenter, encoded.recordings[row].shots, live))
-        events = [(track, event) for _, track, event in timed]
-        timeline = timeline_of(recording.source, recording.seconds, events, named, Rules())
-        candidates = (
-            Candidate(replace(span, actor=track_name(track, named)), known + latency)
-            for known, track, (kind, span) in timed
-            if kind == "update"
-        )
-        yield replace(timeline, sightings=recording.detections), tuple(candidates) if live else None
-
-
-def _timed_events(
-    segmenter: Segmenter, shots: Iterable[FeatureSequence], live: bool
-) -> Iterator[tuple[float, Track, Event]]:
-    """Each event, after the seconds of video that it took. Live, steps come one at a time."""
-    for shot in shots:
-        segmenting = Segmenting(segmenter, Rules(), updates=live)
-        edges = range(shot.first, shot.end + 1) if live else (shot.first, shot.end)
-        for first, end in pairwise(edges):
-            for track, event in segmenting.push_inputs(shot.between(first, end)):
-                yield end * STEP, track, event
-        yield from ((shot.end * STEP, track, event) for track, event in segmenting.finish())
-
-
-def _not_judged(recording: Recording, settings: Settings) -> tuple[Interval, ...]:
-    """The time without a span that is uncoded or, with partial labels, all of it."""
-    labelled = merge_spans(Span("", span.start, span.end) for span in recording.spans)
-    edges = [0.0, *(edge for span in labelled for edge in (span.start, span.end))]
-    gaps = list(zip(edges[::2], [*edges[1::2], max(recording.seconds, edges[-1])], strict=True))
-    if settings.partial:
-        return tuple(gaps)
-    starts, ends = np.array(gaps).T
-    cut = (
-        np.column_stack([starts.clip(low), ends.clip(max=high)]) for low, high in recording.uncoded
-    )
-    return tuple(
-        (low, high) for parts in cut for low, high in parts[parts[:, 0] < parts[:, 1]].tolist()
-    )

@@ -18,7 +18,7 @@ from motionwords.evaluation.agreement import Compared, measure_agreement
 from motionwords.labels import Dataset, ReadOptions, intervals, values
 from motionwords.models.model import Model
 from motionwords.models.rules import Rules
-from motionwords.models.storage import is_model, load_model
+from motionwords.models.storage import is_meant_as_model, load_model
 from motionwords.records import Clip, Span, Timeline, merge_spans
 from motionwords.report.page import INDEX, check_report_folder, render, write_page
 from motionwords.report.timelines import Chart
@@ -77,7 +77,7 @@ def compare(
     if report:
         check_report_folder(report, force=force)
     truths, dataset = read_codings(truth, reading)
-    if not isinstance(found, Model) and is_model(Path(found)):
+    if not isinstance(found, Model) and is_meant_as_model(Path(found)):
         found = load_model(Path(found))
     if isinstance(found, Model):
         founds = list(_by_model(found, truths, dataset, reading, compute, rules))

@@ -26,9 +26,9 @@ def inspect(
     """
     from motionwords.api import inspection
     from motionwords.api.describing import describe_model
-    from motionwords.models.storage import is_model, load_model
+    from motionwords.models.storage import is_meant_as_model, load_model
 
-    if len(data) == 1 and (is_model(data[0]) or data[0].suffix in (".model", ".safetensors")):
+    if len(data) == 1 and is_meant_as_model(data[0]):
         (say_json if json else say_model)(describe_model(load_model(data[0])))
         return
     found = inspection.inspect(inspection.read_to_inspect(data, reading), compute, reading.fps)

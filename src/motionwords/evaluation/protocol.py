@@ -29,6 +29,10 @@ class Protocol:
     def description(self) -> str:
         return " ".join([self.summary, *self.leaks])
 
+    def title(self, number: int) -> str:
+        """What a fold's progress is shown as."""
+        return f"Fold {number + 1} of {len(self.folds)}"
+
 
 def cross_validate(
     protocol: Protocol, answer: Callable[[Fold, str], Iterable[Result]]
@@ -39,7 +43,7 @@ def cross_validate(
     gives a result for each row of the other.
     """
     for number, fold in enumerate(protocol.folds):
-        results = answer(fold, f"Fold {number + 1} of {len(protocol.folds)}")
+        results = answer(fold, protocol.title(number))
         for row, result in zip(fold.test.tolist(), results, strict=True):
             yield row, number, result
 

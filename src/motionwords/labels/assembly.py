@@ -11,7 +11,7 @@ from pathlib import Path
 
 from motionwords.errors import LabelError
 from motionwords.labels import opinions, relabelling, values
-from motionwords.labels.dataset import Dataset
+from motionwords.labels.dataset import Dataset, point_warnings
 from motionwords.labels.formats.base import Entry, Format
 from motionwords.labels.opinions import Coding, Settled
 from motionwords.labels.source import Reading
@@ -68,6 +68,7 @@ def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -
         },
         fully_coded=_fully_coded(parts, collector.recordings),
         conflicts=tuple(outcome.conflict for outcome in settled.values() if outcome.conflict),
+        lengths={video: info.seconds for video, info in reading.probed.items() if info},
         warnings=tuple(dict.fromkeys(reading.warnings)),
     )
 
@@ -157,12 +158,7 @@ def _set_points_apart(
     ]
     if length := reading.options.point_seconds:
         return lasting + [timer.around(point, length) for point in points], []
-    if points:
-        counts = [f"{label}: {count}" for label, count in Counter(p.label for p in points).items()]
-        reading.warnings.append(
-            f"{len(points)} point {'event is' if len(points) == 1 else 'events are'} not used "
-            f"({values.listed(counts)}). Add --point-seconds to train on them."
-        )
+    reading.warnings += point_warnings(points)
     return lasting, points
 
 

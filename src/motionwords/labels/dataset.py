@@ -1,6 +1,7 @@
 """What reading labels gives."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,16 @@ class Conflict(NamedTuple):
     opinions: tuple[Opinion, ...]
 
 
+def point_warnings(points: Sequence[Clip]) -> list[str]:
+    """What to say of instants, which teach nothing."""
+    counts = [f"{label}: {count}" for label, count in Counter(p.label for p in points).items()]
+    text = (
+        f"{len(points)} point {'event is' if len(points) == 1 else 'events are'} not used "
+        f"({values.listed(counts)}). Add --point-seconds to train on them."
+    )
+    return [text] if points else []
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Labelled clips, or labelled spans in recordings. Every path is absolute.
@@ -38,7 +49,7 @@ class Dataset:
 
     `fully_coded` are the recordings whose unlabelled time is stated to be background: their file
     has an `(uncoded)` span, or lists them with no event. Of each of the `conflicts`, `clips` hold
-    the first opinion alone.
+    the first opinion alone. `lengths` has the seconds of those videos that reading had to open.
     """
 
     format: str
@@ -53,6 +64,7 @@ class Dataset:
     split_names: Mapping[str, str] = field(default_factory=dict)
     fully_coded: frozenset[Path] = frozenset()
     conflicts: tuple[Conflict, ...] = ()
+    lengths: Mapping[Path, float] = field(default_factory=dict, compare=False)
 
     @property
     def has_spans(self) -> bool:

@@ -97,6 +97,11 @@ def is_model(path: Path) -> bool:
     return False
 
 
+def is_meant_as_model(path: Path) -> bool:
+    """Whether a file is a model or is named like one, so that one cut short is told as such."""
+    return path.suffix.lower() in (".model", ".safetensors") or is_model(path)
+
+
 MODEL = Kind("model", is_model)
 
 

@@ -61,7 +61,7 @@ class FeatureStore:
     def __init__(self, compute: Compute) -> None:
         self.compute = compute
         self._known: dict[Path, Fingerprint | None] = {}
-        self._progress = Progress(wanted=compute.progress)
+        self.progress = Progress(wanted=compute.progress)
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:
@@ -70,7 +70,7 @@ class FeatureStore:
 
     def __exit__(self, *_: object) -> None:
         with self._resources:
-            self._progress.clear()
+            self.progress.clear()
             self._dispatcher.close()
 
     def stream(
@@ -90,7 +90,7 @@ class FeatureStore:
         task = Task.of(ReadingTask(reading, caches), scratch.folder if scratch else None)
         each = [tracks] * len(sources) if isinstance(tracks, Tracks) else tracks
         requests = (Request(*pair) for pair in zip(sources, each, strict=True))
-        show = self._progress.start(title, len(sources))
+        show = self.progress.start(title, len(sources))
         yield from Scheduler(self._dispatcher, task, requests, self._known, show)
 
     def read(
@@ -130,7 +130,7 @@ class FeatureStore:
     ) -> Iterator[Result | VideoError]:
         """Apply `job` to each item in the workers. Each worker is sent `job` only once."""
         items = list(items)
-        show = self._progress.start(title, len(items))
+        show = self.progress.start(title, len(items))
         for done, result in enumerate(self._dispatcher.map(Task.of(job), items), 1):
             show(done)
             yield result
