@@ -83,9 +83,9 @@ def test_a_second_coder_with_bias_spread_and_lost_transitions(table, command):
 
 
 def test_a_saved_timeline_keeps_its_ranking(table):
-    truth = table("truth.csv", "a.mp4,walk,0,20")
-    for sure, expected in (("0.9", 1), ("0.1", 0.5)):
-        rows = f"a.mp4,walk,0,20,{sure}", "a.mp4,walk,50,60,0.5"
+    truth = table("truth.csv", "a.mp4,walk,0,20", "b.mp4,,,")
+    for sure, expected in (("0.9", 1), ("0.1", 0.5), ("90 %", 1), ("10%", 0.5)):
+        rows = f"a.mp4,walk,0,20,{sure}", "a.mp4,walk,50,60,0.5", "b.mp4,,,,"
         found = table("found.csv", *rows, columns="path,label,start,end,confidence")
         assert motionwords.score(found, truth).measures["map"] == expected
 

@@ -75,7 +75,8 @@ def is_number(value: object) -> bool:
 
 def confidence(value: object) -> float | None:
     """Give a confidence, or None for anything else: it only ranks spans, so it refuses nothing."""
-    return number(value, "") if value is not None and is_number(value) else None
+    digits, percent, _ = str(value).partition("%")
+    return number(digits, "") / (100 if percent else 1) if is_number(digits) else None
 
 
 def is_clock(value: str) -> bool:
