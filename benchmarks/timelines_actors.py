@@ -67,14 +67,14 @@ def keeps_id(timeline, places):
 
 
 def interactions():
-    """For each clip of three UT-Interaction sequences: is the longest event right, of how many?"""
+    """For each clip of UT-Interaction: is the longest event right, and of how many?"""
     people = groups_of("ut_interaction")
-    unseen = list(people)[::4]
-    model = model_without(people, *unseen)
-    for example in (own for name in unseen for own in people[name]):
-        spans = model.timeline(example.source, actors=True).spans
-        longest = max(spans, key=lambda span: span.end - span.start, default=None)
-        yield bool(longest and longest.label == example.label), len(spans)
+    for unseen in (list(people)[first::4] for first in range(4)):
+        model = model_without(people, *unseen)
+        for example in (own for name in unseen for own in people[name]):
+            spans = model.timeline(example.source, actors=True).spans
+            longest = max(spans, key=lambda span: span.end - span.start, default=None)
+            yield bool(longest and longest.label == example.label), len(spans)
 
 
 def main():

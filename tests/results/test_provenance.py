@@ -9,6 +9,7 @@ import pytest
 
 import motionwords
 from motionwords import FrameArray
+from motionwords.models.provenance import Views
 from tests.timeline.footage import acted, write_recordings
 
 SCRIPT = [(None, 1), ("wave", 3), (None, 1), ("jump", 3), ("wave", 2)]
@@ -51,6 +52,17 @@ def test_a_model_of_format_1_says_what_it_does_not_know(command):
     account = json.loads(command("inspect", path, "--json").out)
     assert (account["trained"], account["data"], account["held_out"]) == (None, None, None)
     assert "does not know when it was trained" in command("inspect", path).out
+
+
+def test_neither_like_lighting_nor_one_odd_recording_hides_another_camera():
+    random, (down, across) = np.random.default_rng(0), np.indices((6, 8))
+    lamp = -((down - 2.5) ** 2 + (across - 3.5) ** 2).ravel() / 6
+    room, other, odd = random.normal(0, 0.55, (3, 48))
+    nights = lamp + room + random.normal(0, 0.1, (6, 48))
+    views = Views.of(np.float32([*nights[1:], odd]))
+    assert np.corrcoef(nights[0], lamp + other)[0, 1] > 0.7
+    assert views.include(nights[0])
+    assert not views.include(lamp + other)
 
 
 def test_another_camera_and_a_far_lower_rate_are_noticed(labels):

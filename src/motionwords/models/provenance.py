@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from motionwords.models.scene import MAP_SHAPE
 from motionwords.words.arrays import Floats
 from motionwords.words.normalisation import unit_length
 
 _FEW_EXAMPLES, _SOME_EXAMPLES, _FEW_SECONDS = 5, 10, 10.0
 _RATE_USED = 11.0  # frames a second; more than this changes little
 _SHARE_OF_RATE = 0.7
-_USUAL_LIKENESS, _LIKENESS_MARGIN = 0.7, 0.2  # correlations
+_USUAL_LIKENESS, _LIKENESS_MARGIN = 0.65, 0.2  # correlations
 _MOST_VIEWS = 200
 
 
@@ -39,23 +42,23 @@ class HeldOutScore:
 
 @dataclass(frozen=True)
 class Views:
-    """Coarse mean pictures of the training footage, and the least likeness that is no news."""
+    """The gradients of coarse mean pictures in training, and the least likeness that is no news."""
 
-    pictures: Floats
+    gradients: Floats
     least: float
 
     @classmethod
     def of(cls, pictures: Floats) -> "Views":
         """The more the training views differ among themselves, the more another may."""
-        kept = _standardised(pictures[:: len(pictures) // _MOST_VIEWS + 1])
+        kept = _gradients(pictures[:: len(pictures) // _MOST_VIEWS + 1])
         likeness = kept @ kept.T
         likeness.flat[:: len(kept) + 1] = -1
-        usual = float(likeness.max(axis=1).min()) if len(kept) > 1 else 1.0
+        usual = float(np.quantile(likeness.max(axis=1), 0.25)) if len(kept) > 1 else 1.0
         return cls(kept, min(_USUAL_LIKENESS, usual - _LIKENESS_MARGIN))
 
     def include(self, picture: Floats) -> bool:
         """Whether a mean picture is like one of them."""
-        return bool((self.pictures @ _standardised(picture)).max() >= self.least)
+        return bool((self.gradients @ _gradients(picture).T).max() >= self.least)
 
 
 @dataclass(frozen=True)
@@ -88,5 +91,8 @@ class Provenance:
         return doubts
 
 
-def _standardised(pictures: Floats) -> Floats:
-    return unit_length(pictures - pictures.mean(axis=-1, keepdims=True))
+def _gradients(pictures: Floats) -> Floats:
+    """The pictures themselves are alike in any two rooms that are lit from the middle."""
+    maps = pictures.reshape(-1, *MAP_SHAPE)
+    steps = np.hstack([np.diff(maps, axis=axis).reshape(len(maps), -1) for axis in (1, 2)])
+    return unit_length(steps - steps.mean(axis=1, keepdims=True))

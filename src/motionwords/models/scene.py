@@ -18,6 +18,7 @@ _POWERS = np.column_stack(
     [np.ones_like(_X), _X, _Y, np.maximum(abs(_X), abs(_Y)), _X * _X, _Y * _Y, _X * _Y]
 ).astype(np.float32)
 _CELL = 4  # pixels
+MAP_SHAPE = ROWS // _CELL, COLUMNS // _CELL
 _CELLS = np.kron(*(np.eye(n // _CELL).repeat(_CELL, 0) / _CELL for n in (ROWS, COLUMNS))).astype(
     np.float32
 )
