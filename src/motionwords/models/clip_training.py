@@ -109,16 +109,23 @@ def fit_clip_head(
     """
     order = _in_turns(classes, seed)
     sample = np.sort(order[:MOST_AT_ONCE])
-    blocks = vectors(sample, [name for name in options if name != PENALTY and max(options[name])])
-    products = {name: (block @ block.T).astype(np.float64) for name, block in blocks.items()}
     problem = _Problem(classes[sample], moving[sample], classifier)
     folds = inner_folds(problem.classes, groups[sample], seed)
     truth = np.concatenate([classes[:0], *(problem.classes[fold.test] for fold in folds)])
     known: dict[tuple[float, ...], Floats] = {}
+    products = {}
+    for name in (name for name in options if name != PENALTY and max(options[name])):
+        block = vectors(sample, [name])[name]
+        products[name] = block @ block.T
+        if name == MOTION:
+            novelty = fit_novelty(Tap(MOTION), block, problem.classes, folds)
+        del block
 
     def held_out(choices: Choices) -> Floats:
         if (key := tuple(choices.values())) not in known:
-            mixed = np.sum([choices[name] * each for name, each in products.items()], axis=0)
+            mixed = np.zeros((len(sample), len(sample)))
+            for name, each in products.items():
+                mixed += np.float64(choices[name]) * each
             scores = (problem.held_out(mixed, choices[PENALTY], fold) for fold in folds)
             known[key] = np.concatenate([np.empty((0, classes.max() + 1), np.float32), *scores])
         return known[key]
@@ -131,13 +138,8 @@ def fit_clip_head(
         return expected_mistakes(scores, truth, fit_temperature(scores, truth))
 
     choices = choose(options, mistakes)
-    novelty = fit_novelty(Tap(MOTION), blocks[MOTION], problem.classes, folds)
-    used = {name: choices[name] for name in blocks if choices[name]}
+    used = {name: choices[name] for name in products if choices[name]}
     whole = _Problem(classes, moving, classifier)
-    if len(sample) < len(classes):
-        del blocks
-    else:
-        vectors = lambda rows, names: {name: blocks[name][rows] for name in names}  # noqa: E731
     terms, biases = _fit_terms(vectors, whole, order[moving[order]], used, choices[PENALTY])
     biases -= offsets(choices)
     temperature = fit_temperature(held_out(choices) - offsets(choices), truth)
@@ -182,16 +184,21 @@ def _fit_terms(
     vectors: Vectors, problem: _Problem, rows: Indices, used: Choices, penalty: float
 ) -> tuple[tuple[LinearTerm, ...], Floats]:
     """Solve a shard at a time: ridge by block Gauss-Seidel, and an SVM as the shards' mean."""
-    scales = {name: np.float32(weight**0.5) for name, weight in used.items()}
+    widths = [vectors(rows[:0], [name])[name].shape[1] for name in used]
+    scale, edges = (
+        np.sqrt(list(used.values()), dtype=np.float32).repeat(widths),
+        np.cumsum(widths)[:-1],
+    )
     n_shards = max(-(-len(rows) // MOST_AT_ONCE), 1)
+    memory = np.empty((-(-len(rows) // n_shards), len(scale)), np.float32)  # for each shard in turn
     balance, signs = problem.balance(rows), problem.signs(rows)
     coefficients, systems = np.zeros(signs.shape), {}
     is_exact = problem.classifier == "ridge"
     for turn in range(n_shards * (_PASSES if is_exact and n_shards > 1 else 1)):
         shard = slice(turn % n_shards, None, n_shards)
-        blocks = vectors(rows[shard], used)
-        joined = np.concatenate([blocks[name] for name in used], axis=1)
-        scale = np.concatenate([np.full(blocks[n].shape[1], scales[n]) for n in used])
+        joined = memory[: len(rows[shard])]
+        for name, block in zip(used, np.hsplit(joined, edges), strict=True):
+            block[:] = vectors(rows[shard], [name])[name]
         if not turn:  # every shard has its share of each class, so one is enough for the centre
             centre = balance[shard].astype(np.float32) @ joined / max(balance[shard].sum(), 1e-9)
             centre = centre.astype(np.float32)
@@ -212,7 +219,7 @@ def _fit_terms(
         weights += joined.T @ (change if is_exact else change / n_shards).astype(np.float32)
         biases = found if is_exact else biases + found / n_shards
     weights *= scale[:, None]
-    parts = np.split(weights, np.cumsum([blocks[name].shape[1] for name in used])[:-1])
+    parts = np.split(weights, edges)
     terms = tuple(LinearTerm(Tap(name), part) for name, part in zip(used, parts, strict=True))
     return terms, (biases - centre @ weights).astype(np.float32)
 
