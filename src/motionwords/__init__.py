@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from motionwords.video.frames import FrameArray
     from motionwords.words.affinity import AffinityPropagation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AffinityPropagation",
     "Clip",

@@ -9,6 +9,7 @@ import safetensors.numpy
 from motionwords import Clip, FrameArray, Recognizer, load
 from motionwords.errors import ModelError
 from motionwords.features import appearance
+from motionwords.features.appearance import VIDEO
 from motionwords.features.appearance.weights import find_weights
 from motionwords.features.descriptors import join
 from motionwords.features.streams import RawDescriptors
@@ -35,6 +36,12 @@ def tinted(figure, channel):
     )
     tint = np.array([(40, -15, -28), (-28, 6, 43)][channel])
     return (frames.mean(axis=3, keepdims=True) * 0.6 + 50 + tint).astype(np.uint8)
+
+
+@needs_extra
+def test_choosing_among_the_motions_channels_leaves_it_on():
+    recipes = Settings(appearance=True, channels=("hof",)).resolve().recipes
+    assert [[one.name for one in each.channels] for each in recipes] == [["hof"], [VIDEO]]
 
 
 @needs_extra

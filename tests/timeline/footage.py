@@ -3,7 +3,10 @@
 import numpy as np
 
 from motionwords import FrameArray
+from motionwords.api.live_path import LivePath
+from motionwords.models.rules import Rules
 from motionwords.video.figures import RATE, Figure, Pose, act_out
+from motionwords.video.reader import Video
 from motionwords.video.writer import write_video
 
 POSES = {
@@ -72,6 +75,13 @@ def write_recordings(folder, scripts, keep=lambda number, span: True):
         rows += [f"take{number}.mp4,{label},{start},{end}" for label, start, end in spans]
     (folder / "spans.csv").write_text("\n".join(rows) + "\n")
     return folder / "spans.csv"
+
+
+def watched(model, path):
+    """The spans that `watch` would give, at full speed."""
+    live = LivePath(model.model_, Rules())
+    with Video(path) as video:
+        return [span for kind, span in live.events(video.frames(live.sampling)) if kind == "end"]
 
 
 def assert_spans(spans, expected, within=0.7):

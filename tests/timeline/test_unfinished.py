@@ -32,6 +32,12 @@ def test_the_rest_is_not_learned_as_background(half_labelled):
     assert_spans(model.timeline(in_memory(acted(script))).spans, spans_in(script))
 
 
+def test_nor_is_it_with_partial_labels_which_need_no_warning(half_labelled, recwarn):
+    model = Recognizer(partial=True).fit(half_labelled)
+    assert model.describe()["choices"]["uncoded seconds"] == 74
+    assert not [one for one in recwarn if "without labels" in str(one.message)]
+
+
 def test_the_flag_or_an_uncoded_row_says_that_the_rest_is_background(command, half_labelled):
     assert uncoded_seconds(command, half_labelled) == 74
     assert uncoded_seconds(command, half_labelled, "--complete") == 0

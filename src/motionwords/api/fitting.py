@@ -52,6 +52,7 @@ def fit_model(corpus: Corpus, encoded: Encoded, rows: Indices) -> Model:
     choices = clips.choices if clips else steps.timeline.choices
     if steps.unfinished_seconds:
         choices = {**choices, "uncoded seconds": round(steps.unfinished_seconds)}
+    if steps.unfinished_seconds and not corpus.settings.partial:
         warn(
             f"{corpus.origin}: {steps.unfinished_seconds:.0f} s without labels look like the "
             "labelled actions, so they are not learned as background. If they are, add --complete."
@@ -153,6 +154,6 @@ def _annotation(recording: Recording, track: Track, settings: Settings) -> Annot
         return Annotation([Span(recording.label, 0.0, math.inf)])
     name = track_name(track, settings.region if len(settings.region) > 1 else ())
     spans = [span for span in recording.spans if span.actor == name]
-    is_unsaid = settings.partial is None and not recording.is_coded
+    may_be_unfinished = settings.partial is not False and not recording.is_coded
     uncoded = recording.uncoded_by_track.get(name, recording.uncoded)
-    return Annotation(spans, uncoded, bool(settings.partial), is_unsaid)
+    return Annotation(spans, uncoded, bool(settings.partial), may_be_unfinished)

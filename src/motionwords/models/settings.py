@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral
 
 from motionwords.errors import SettingError
-from motionwords.models.default import appearance_recipe, dense
+from motionwords.models.default import APPEARANCE, appearance_recipe, dense
 from motionwords.models.method import Method, Recipe
 from motionwords.models.published import hoirm, sift
 from motionwords.models.shots import MOTION
@@ -68,11 +68,10 @@ class Settings:
 
     def _swapped(self, recipe: Recipe) -> Recipe | None:
         """The recipe with its chosen channels. Asking for other words means learning them."""
-        swapped = {
-            channel.name: self._swap_parts(channel)
-            for channel in recipe.channels
-            if channel.name in (self.channels or [channel.name])
-        }
+        chosen = [one for one in recipe.channels if one.name in (self.channels or ())]
+        if not chosen and (recipe.name == APPEARANCE or not self.channels):  # it was asked for
+            chosen = list(recipe.channels)
+        swapped = {channel.name: self._swap_parts(channel) for channel in chosen}
         encoder = None
         if (recipe.for_clips() if self.vocabulary or self.words else recipe).encoder:
             assert recipe.encoder
