@@ -16,7 +16,7 @@ from motionwords.api.event_clips import ClipFolder, ClipRecorder
 from motionwords.api.live_path import LivePath
 from motionwords.errors import SettingError
 from motionwords.evaluation.agreement import Compared
-from motionwords.evaluation.alarms import Candidate, measure_alarms
+from motionwords.evaluation.alarms import Candidate, measure_alarms, turning_points
 from motionwords.models.rules import Rules, as_thresholds
 from motionwords.records import Timeline
 from motionwords.video.reader import Video, probe
@@ -158,6 +158,12 @@ def test_alarms_at_each_threshold_in_a_worked_example():
     assert [points[0.8][name] for name in said] == [0.5, 0, 0, 2.5]
     assert points[0.95]["recall"] == 0
     assert points[0.8]["false_per_hour_at_most"] == pytest.approx(2.996 / 0.5, rel=1e-3)
+    turns = turning_points(points.values())
+    assert [(one["threshold"], one["found"], one["false_alarms"]) for one in turns] == [
+        (0, 1, 1),
+        (0.65, 1, 0),
+        (0.95, 0, 0),
+    ]
     assert "30 minutes are too short" in live["caveat"]
 
 
@@ -166,7 +172,11 @@ def test_what_evaluate_measures_live_is_what_watch_then_does(span_labels, tmp_pa
     last, table = f"take{len(LESSONS) - 1}", tmp_path / "split.csv"
     splits = (f"{row},{'test' if row.startswith(last) else 'train'}" for row in rows[1:])
     table.write_text("\n".join([f"{rows[0]},split", *splits]))
-    (tested,) = motionwords.evaluate(table, live=True, videos=span_labels.parent).tested
+    options = {"live": True, "videos": span_labels.parent, "report": tmp_path / "report"}
+    (tested,) = motionwords.evaluate(table, **options).tested
+    page = (tmp_path / "report" / "index.html").read_text("utf-8")
+    assert "decided live" in page
+    assert page.count("<td>1 of 1</td>") >= 3
     with pytest.warns(MotionwordsWarning, match="test split"):
         model = motionwords.Recognizer().fit(table, videos=span_labels.parent).model_
 

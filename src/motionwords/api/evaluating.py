@@ -65,6 +65,9 @@ def compare(
         protocol = choose_protocol(recordings, labelled.origin, choices[0].seed)
         if labelled.dataset and (caveat := fold_caveat(labelled.dataset)):
             protocol = replace(protocol, leaks=(*protocol.leaks, caveat))
+        if live:
+            summary = f"{protocol.summary} The timelines are decided live, as in watching."
+            protocol = replace(protocol, summary=summary)
         evaluations = [evaluate(corpus, protocol, live=live) for corpus in corpora]
         if report:
             curves = (

@@ -72,6 +72,8 @@ def _say_comparison(evaluations: Sequence["Evaluation"]) -> None:
 
 
 def _say_alarms(live: dict[str, Any]) -> None:
+    from motionwords.evaluation.alarms import turning_points
+
     for label, points in live["labels"].items():
         rows = [
             (
@@ -81,14 +83,15 @@ def _say_alarms(live: dict[str, Any]) -> None:
                 *(f"{one[name]:.1f}" for name in ("false_per_hour", "false_per_hour_at_most")),
                 *("-" if one[d] is None else f"{one[d]:.1f}" for d in ("delay", "longest_delay")),
             )
-            for one in points[::2]
+            for one in turning_points(points)
         ]
         say()
         say(f"Alarms for {label}:")
         header = "threshold", "found", "false", "an hour", "at most", "delay s", "longest"
         say_table(header, rows)
     say()
-    say("`watch --label LABEL=THRESHOLD` takes these. 'at most' is a 95% bound on the rate.")
+    say("A threshold is listed where the counts change. 'at most' is a 95% bound on the rate.")
+    say("Give one to `watch` as --label LABEL=THRESHOLD.")
     if live["caveat"]:
         say(live["caveat"])
 

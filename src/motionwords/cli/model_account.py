@@ -31,7 +31,8 @@ def say_training(account: dict[str, Any]) -> None:
 def say_model(account: dict[str, Any]) -> None:
     """All that a model knows of itself."""
     say(f"A model of {account['learned_from']}, with the labels {', '.join(account['labels'])}.")
-    given = {name: value for name, value in account["settings"].items() if value or value is False}
+    settings = account["settings"].items()  # of these two, False is a choice and None the default
+    given = {k: v for k, v in settings if v or (v is False and k in ("keep_direction", "partial"))}
     say(f"Settings: {', '.join(f'{name} {value}' for name, value in given.items())}.")
     if data := account["data"]:
         groups = f" in {data['groups']} groups" * bool(data["groups"])

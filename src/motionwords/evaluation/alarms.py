@@ -2,7 +2,9 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from motionwords.evaluation.agreement import Compared
@@ -44,6 +46,11 @@ def measure_alarms(recordings: Sequence[tuple[Compared, Sequence[Candidate]]]) -
         f"none, it could be {_most_per_hour(0, hours):.1f} an hour. Add hours of ordinary footage."
     )
     return {"hours": hours, "caveat": caveat if hours < _LEAST_HOURS else None, "labels": points}
+
+
+def turning_points(points: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those of a label's points at which the events found or the false alarms change."""
+    return [next(alike) for _, alike in groupby(points, itemgetter("found", "false_alarms"))]
 
 
 def _actions(

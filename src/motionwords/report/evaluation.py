@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from motionwords.evaluation import measures
+from motionwords.evaluation.alarms import turning_points
 from motionwords.evaluation.alignment import BACKGROUND
 from motionwords.evaluation.clips import Answer, Evaluation
 from motionwords.evaluation.learning import CurvePoint, McNemar
@@ -126,6 +127,7 @@ def write_report(
         thumbnails=list(thumbnails.values()),
         background=BACKGROUND,
         bounds_of=bounds_of,
+        turning_points=turning_points,
         charts_of=charts_of,
         matrix_of=matrix_of,
     )
