@@ -24,7 +24,7 @@ _CLIP = rendering("event clip")
 _PIXELS = 640 * 360
 _MOST_BEFORE = 120.0  # seconds
 _LONGEST_EVENT = 30.0  # seconds; a clip stops there
-_LONGEST_DELAY = 10.0  # seconds from an event's start until it is reported
+_LONGEST_DELAY = 30.0  # seconds from an event's start until it is sure enough to be reported
 _MOST_WAITING = 64  # clips
 
 
