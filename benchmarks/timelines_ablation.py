@@ -15,7 +15,7 @@ from motionwords.models import feeds, network_training, segmenter_fit, step_trai
 
 ABLATIONS = {
     "nothing": nullcontext(),
-    "the network": patch.object(step_training, "choose_feeds", lambda *_: []),
+    "the network": patch.object(step_training, "train_network", lambda *_: None),
     "the regression beside it": patch.object(segmenter_fit, "_NETWORK_SHARE", 1.0),
     "the scene and the grids": patch.object(fitting, "_SCENE_WEIGHTS", (0.0,)),
     "the grids": patch.object(feeds, "GRIDS", ()),
