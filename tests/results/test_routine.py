@@ -1,13 +1,16 @@
 """`timeline MODEL FOLDER -o DIR/`, night after night."""
 
 import shutil
+from functools import partial
+from pathlib import Path
 
+import av
 import pytest
 from filelock import FileLock
 
 import motionwords
 from motionwords.api import routine
-from motionwords.api.codings import LEDGER
+from motionwords.api.ledger import LEDGER
 from tests.timeline.footage import acted, film
 
 
@@ -108,3 +111,53 @@ def test_two_folders_with_one_name_in_python(night, model_file, tmp_path):
     assert sorted(map(str, run.written)) == ["out/hall/a.mp4.csv", "out/in/a.mp4.csv"]
     assert len(model.timelines(["in/a.mp4", "in/hall"], "out").done) == 2
     assert {row["path"] for row in motionwords.summarize("out").events} == {"a.mp4", "hall/a.mp4"}
+
+
+def test_deleted_recordings_are_still_summarized_and_scored(night, takes, tmp_path):
+    with av.open(str(takes["wave"])) as source, av.open("in/a.mp4", "w") as tagged:
+        tagged.metadata["creation_time"] = "2027-01-03T08:00:00Z"
+        stream = tagged.add_stream_from_template(source.streams.video[0])
+        for packet in (one for one in source.demux() if one.size):
+            packet.stream = stream
+            tagged.mux(packet)
+    night()
+    (truth := tmp_path / "truth.csv").write_text(
+        "path,label,start,end\nin/a.mp4,wave,0,2\nin/hall/a.mp4,jump,0,3"
+    )
+    summary, measures = motionwords.summarize("out"), motionwords.score("out", truth).measures
+    assert summary.bins[0]["clock"] == "2027-01-03T08:00:00.000+00:00"
+    assert summary.totals[0]["coded_seconds"] == pytest.approx(3)
+    shutil.rmtree("in")
+    assert motionwords.summarize("out") == summary
+    assert motionwords.summarize(["out/a.csv", "out/hall/a.csv"]) == summary
+    assert motionwords.score("out", truth, report="report").measures == measures
+    with pytest.warns(motionwords.MotionwordsWarning, match="A clip is left out"):
+        motionwords.summarize("out", "tables", clips=True)
+    truth.write_text("path,label,start_frame,end_frame\nin/a.mp4,wave,0,50")
+    with pytest.raises(motionwords.errors.LabelError, match=r"a\.mp4: is gone"):
+        motionwords.score("out", truth)
+
+
+def test_a_recording_with_the_name_of_a_deleted_one_gets_its_own_table(night, takes, model_file):
+    night()
+    shutil.rmtree("in")
+    Path("card").mkdir()
+    shutil.copy(takes["jump"], "card/a.mp4")
+    with Path("card/a.mp4").open("ab") as file:
+        file.write(b"\0" * 8)
+    assert motionwords.load(model_file).timelines("card", "out").written == [Path("out/a.mp4.csv")]
+    assert ",wave," in tables(Path("out"))["a.csv"]
+
+
+@pytest.mark.parametrize("move", [shutil.move, partial(shutil.copytree, copy_function=shutil.copy)])
+def test_a_table_follows_its_recording_to_another_folder(night, move):
+    night()
+    move("in/hall", "in/archive")
+    shutil.rmtree("in/hall", ignore_errors=True)
+    assert "1 written, 1 done" in night().out
+    assert "../../in/archive/a.mp4,jump," in tables(Path("out"))["hall/a.csv"]
+    assert "0 written, 2 done" in night().out
+    assert {row["path"] for row in motionwords.summarize("out").events} == {
+        "a.mp4",
+        "archive/a.mp4",
+    }

@@ -3,10 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from motionwords.api.labelled import PathLike
+from motionwords.api.ledger import LEDGER, Entry, noted_recordings
 from motionwords.errors import LabelError, VideoError, refuse_address, warn
 from motionwords.labels import Dataset, ReadOptions, intervals, read_dataset
 from motionwords.labels.dataset import point_warnings
@@ -14,23 +15,32 @@ from motionwords.labels.formats.folder import table_of
 from motionwords.records import Clip, Span, Timeline, merge_spans
 from motionwords.video.finding import natural_key
 
-LEDGER = ".motionwords-timelines"  # the file that marks a folder of timelines
-
 
 @dataclass(frozen=True)
 class Coding:
-    """What the labels say of one recording. `uncoded` has no label, and may name an actor."""
+    """What the labels say of one recording. `uncoded` has no label, and may name an actor.
+
+    A nightly run has `noted` it, if that made its timeline.
+    """
 
     name: str
     group: str | None
     timeline: Timeline
     uncoded: tuple[Span, ...]
     instants: tuple[Span, ...]
+    noted: Entry | None = None
 
 
-def read_codings(places: Sequence[PathLike], options: ReadOptions) -> tuple[list[Coding], Dataset]:
-    """Each readable recording's coding. A clip is a span, and the rest of its video is uncoded."""
-    dataset = read_dataset([file for place in places for file in _label_files(place)], options)
+def read_codings(
+    places: Sequence[PathLike], options: ReadOptions, beside: Sequence[Coding] = ()
+) -> tuple[list[Coding], Dataset]:
+    """Each readable recording's coding. A clip is a span, and the rest of its video is uncoded.
+
+    A recording may be gone if a nightly run has noted it, for these labels or those `beside` them.
+    """
+    files = [file for place in places for file in _label_files(place)]
+    noted = {one.timeline.path: one.noted for one in beside if one.noted} | noted_recordings(files)
+    dataset = read_dataset(files, options, lengths={at: one.seconds for at, one in noted.items()})
     for text in dataset.warnings:
         if text not in point_warnings(dataset.points):  # that is advice for training
             warn(text)
@@ -40,7 +50,8 @@ def read_codings(places: Sequence[PathLike], options: ReadOptions) -> tuple[list
     names, codings = _names(list(by_video), dataset), []
     for video, clips in by_video.items():
         try:
-            codings.append(_coding(names[video], clips, dataset, options.fps))
+            coding = _coding(names[video], clips, dataset, options.fps)
+            codings.append(replace(coding, noted=noted.get(video)))
         except VideoError as error:
             warn(f"Left out {error}")
     if not codings:

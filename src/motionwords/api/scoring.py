@@ -76,13 +76,14 @@ def compare(
     """As `score`, with its options sorted."""
     if report:
         check_report_folder(report, force=force)
-    truths, dataset = read_codings(truth, reading)
     if not isinstance(found, Model) and is_meant_as_model(Path(found)):
         found = load_model(Path(found))
     if isinstance(found, Model):
+        truths, dataset = read_codings(truth, reading)
         founds = list(_by_model(found, truths, dataset, reading, compute, rules))
     else:
         founds = _by_labels(found, reading, rules)
+        truths, _ = read_codings(truth, reading, beside=founds)
     result = Score(tuple(_paired(truths, founds, str(truth[0]))))
     if report:
         name = Path(truth[0]).name
@@ -94,8 +95,13 @@ def _by_labels(place: PathLike, reading: ReadOptions, rules: Rules) -> list[Codi
     """The options that say how the true labels are laid out need not hold for this file."""
     try:
         codings, _ = read_codings([place], replace(reading, format=None, columns=(), videos=None))
-    except LabelError:
-        codings, _ = read_codings([place], reading)
+    except LabelError as plainly:
+        try:
+            codings, _ = read_codings([place], reading)
+        except LabelError as as_told:
+            if str(plainly) == str(as_told):
+                raise
+            raise LabelError(f"{as_told} Without the options for labels: {plainly}") from as_told
     kept = (tuple(filter(rules.allow, one.timeline.spans)) for one in codings)
     return [replace(one, timeline=replace(one.timeline, spans=next(kept))) for one in codings]
 

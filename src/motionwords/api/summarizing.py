@@ -104,7 +104,7 @@ def _tracks(coding: Coding) -> Iterator[Observation]:
     timeline = coding.timeline
     spans = sorted((*timeline.spans, *coding.instants), key=lambda span: (span.start, span.end))
     actors = {span.actor for span in spans} | {one.actor for one in coding.uncoded if one.actor}
-    began = start_clock(timeline.path)
+    began = coding.noted.began if coding.noted else start_clock(timeline.path)
     for actor in sorted(actors, key=lambda name: natural_key(name or "")) or [None]:
         uncoded = ((one.start, one.end) for one in coding.uncoded if one.actor in (None, actor))
         its = tuple(span for span in spans if span.actor == actor)

@@ -55,6 +55,7 @@ def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -
             "spelling, and count as separate classes. Spell each class one way, or use --merge."
         )
     fps = reading.options.fps
+    probed = {video: info.seconds for video, info in reading.probed.items() if info}
     return replace(
         dataset,
         clips=tuple(item for item in lasting if item.label is not None),
@@ -68,7 +69,7 @@ def assemble(parts: Sequence[Part], reading: Reading, files: tuple[Path, ...]) -
         },
         fully_coded=_fully_coded(parts, collector.recordings),
         conflicts=tuple(outcome.conflict for outcome in settled.values() if outcome.conflict),
-        lengths={video: info.seconds for video, info in reading.probed.items() if info},
+        lengths={**probed, **reading.known},
         warnings=tuple(dict.fromkeys(reading.warnings)),
     )
 

@@ -49,7 +49,7 @@ class Dataset:
 
     `fully_coded` are the recordings whose unlabelled time is stated to be background: their file
     has an `(uncoded)` span, or lists them with no event. Of each of the `conflicts`, `clips` hold
-    the first opinion alone. `lengths` has the seconds of those videos that reading had to open.
+    the first opinion alone. `lengths` has the seconds of those videos that reading had to know.
     """
 
     format: str

@@ -17,7 +17,7 @@ def emptied_recordings(source: Source, named: Set[Path]) -> Iterator[Path]:
 
     Deleting one false event corrects a recording. Deleting many rows may mean to leave it out.
     """
-    counts = _written_counts(source.path)
+    counts = _written_counts(source.path, source.reading)
     if named and named.isdisjoint(counts):  # other labels were saved under that name
         counts = {}
     for video, count in counts.items():
@@ -47,7 +47,7 @@ def note_neighbours(source: Source, named: Set[Path]) -> None:
     if here not in reading.receipts:
         reading.receipts[here] = {}
         for sibling in here.glob("*.csv"):
-            together = list(_written_counts(sibling))
+            together = list(_written_counts(sibling, reading))
             reading.receipts[here].update(dict.fromkeys(together, together))
     for video in named:
         for companion in reading.receipts[here].get(video, []):
@@ -74,10 +74,12 @@ def _is_footage(file: Path) -> bool:
     return is_video and not read_mark(file)
 
 
-def _written_counts(table: Path) -> Mapping[Path, int]:
+def _written_counts(table: Path, reading: Reading) -> Mapping[Path, int]:
     """Give the recordings that we last wrote to `table` and that are still there, with counts."""
     receipt = receipt_for(table)
     if receipt is None or not isinstance(receipt.note, dict):
         return {}
     videos = {absolute(table.parent / url_path(name)): n for name, n in receipt.note.items()}
-    return {video: count for video, count in videos.items() if video.exists()}
+    return {
+        video: count for video, count in videos.items() if video in reading.known or video.exists()
+    }

@@ -1,9 +1,10 @@
 """From label files and folders to a data set."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import MappingProxyType
 
 from motionwords.errors import LabelError, MotionwordsError, SettingError
 from motionwords.labels import deletions, values
@@ -24,15 +25,17 @@ def read_dataset(
     options: ReadOptions = ReadOptions(),  # noqa: B008
     *,
     allow_conflicts: bool = False,
+    lengths: Mapping[Path, float] = MappingProxyType({}),
 ) -> Dataset:
     """Read label files, or folders with a sub-folder for each label, as one data set.
 
     Raises LabelError for what is wrong or ambiguous, naming the file and the row. A video that
     exists but cannot be decoded is no error here. With `allow_conflicts`, nor are two opinions on
-    the same time: they are listed in the data set's `conflicts`.
+    the same time: they are listed in the data set's `conflicts`. Videos whose `lengths` are given
+    need not exist.
     """
     _check_call(sources, options)
-    reading = Reading(options)
+    reading = Reading(options, lengths)
     parts: list[Part] = []
     taken: set[Path] = set()
     unknown = []

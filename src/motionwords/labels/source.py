@@ -8,14 +8,14 @@ import re
 import zlib
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from motionwords.errors import LabelError, VideoError
-from motionwords.labels.locating import Locator, absolute
+from motionwords.labels.locating import Locator, absolute, url_path
 from motionwords.labels.options import ReadOptions
 from motionwords.labels.values import quoted
 from motionwords.video.rates import GUESSED_RATE
@@ -35,10 +35,12 @@ class Reading:
     """What the files of one data set share while they are read.
 
     `unlisted` maps each video that may have lost its rows to its table. `searched` and `receipts`
-    keep a folder from being searched for those twice.
+    keep a folder from being searched for those twice. A video whose length is `known` need not
+    exist any more.
     """
 
     options: ReadOptions
+    known: Mapping[Path, float] = field(default_factory=dict)
     files: dict[Path, None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)  # a video's name: where it first stands
@@ -52,6 +54,11 @@ class Reading:
     def info(self, video: Path | None) -> "VideoInfo | None":
         """Give a video's size, rate and length; None if it is missing or unreadable."""
         if video is not None and video not in self.probed:
+            if video in self.known and not video.exists():
+                raise LabelError(
+                    f"{video}: is gone, and labels in frames, boxes or a queue of videos cannot be "
+                    "read without it. Give its new folder with --videos."
+                )
             self.probed[video] = video_info(video, self.options.fps)
         return None if video is None else self.probed[video]
 
@@ -203,6 +210,7 @@ class Source:
         locators = [self.reading.locators.setdefault(each, Locator(each)) for each in folders]
         if not self.options.videos:
             del locators[1:]
+            yield from self._known(names)
         for name in names:
             yield from (locator.exactly(name) for locator in locators)
             yield locators[0].by_ending(name, place)
@@ -210,6 +218,13 @@ class Source:
         if self.options.videos or not self.names_are_local:
             anywhere = not self.names_are_local
             yield from (locators[0].moved(name, place, anywhere=anywhere) for name in names)
+        yield from self._known(names)
+
+    def _known(self, names: Sequence[str]) -> Iterator[Path]:
+        paths = (
+            absolute(self.path.parent / url_path(name)) for name in names if self.reading.known
+        )
+        return (path for path in paths if path in self.reading.known)
 
     def warn(self, message: str) -> None:
         self.reading.warnings.append(message)

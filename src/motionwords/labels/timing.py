@@ -23,6 +23,8 @@ class Timer:
         self._any_fits = False
 
     def length(self, video: Path) -> float | None:
+        if video in self._reading.known:
+            return self._reading.known[video]
         info = self._reading.info(video)
         return info.seconds if info else None
 
