@@ -84,3 +84,5 @@ def test_training_on_scattered_moments_learns_how_long_actions_last(folder):
     ]
     assert found == [label for label, *_ in TRUTH["recording4.mp4"]]
     assert (folder / "labels.csv").read_bytes() == table
+    assert 36 < model.describe()["choices"]["self-trained seconds"] <= 3 * 48
+    assert "by self-training" in model.describe()["methods"]

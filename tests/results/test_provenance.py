@@ -31,6 +31,9 @@ def test_train_and_inspect_give_the_same_account_and_name_no_file(labels, comman
     assert account["held_out"]["value"] > 0.8
     assert f"labelled time right is {account['held_out']['value']:.1%}. 3 folds" in said
     assert "Abu Farha and Gall, 2019" in account["methods"]
+    assert "cross-validation over 3 folds that keep copies apart" in account["methods"]
+    assert ("whole view gave" in account["methods"]) == (account["choices"]["scene"] > 0)
+    assert "self-training" not in account["methods"]
     assert len(account["references"]) == account["methods"].count("(")
     assert said.splitlines()[0] in command("inspect", tmp_path / "m").out
     assert b"take0" not in (tmp_path / "m").read_bytes()

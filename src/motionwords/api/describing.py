@@ -1,5 +1,6 @@
 """A model's account of itself, with a paragraph for a paper's methods."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -8,8 +9,9 @@ from motionwords.features.colours import Colours
 from motionwords.features.dense import UpperMotion, ViewMotion
 from motionwords.features.streams import Words
 from motionwords.models.model import Model
-from motionwords.models.provenance import Provenance
+from motionwords.models.provenance import GUESSED_SECONDS, Provenance
 from motionwords.models.references import REFERENCES
+from motionwords.records import STEP
 
 _FORMAT_1_VERSION = "0.1.0"
 _EXTRAS = {
@@ -17,6 +19,11 @@ _EXTRAS = {
     ViewMotion: "the flow of the whole view",
     Colours: "patches of colour",
 }
+_PRETRAINED = {
+    XClip: "A frozen X-CLIP video encoder described appearance (Ni et al., 2022).",
+    Dinov2: "A frozen DINOv2 encoder described appearance (Oquab et al., 2024).",
+}
+_DECODER = "a hidden Markov model (Rabiner, 1989)"
 _DESCRIPTORS = {
     "dense": "histograms of gradients, optical flow and motion boundaries around the main region "
     "of motion, with camera motion removed (Wang and Schmid, 2013)",
@@ -33,7 +40,7 @@ def describe_model(model: Model) -> dict[str, Any]:
         "labels": list(model.labels),
         "trained": known and known.trained,
         "version": known.version if known else _FORMAT_1_VERSION,
-        "learned_from": "spans" if model.timeline.scene else "clips",
+        "learned_from": _unit(model),
         "settings": asdict(model.settings),
         "choices": {one.name: one.value for one in model.choices},
         "data": known and _data(known),
@@ -61,49 +68,57 @@ def _data(known: Provenance) -> dict[str, Any]:
 
 
 def _methods(model: Model) -> str:
-    known, settings, segmenter = model.provenance, model.settings, model.timeline
-    extractors = [stream.extractor for stream in (*segmenter.streams, *model.pooled)]
-    version = known.version if known else _FORMAT_1_VERSION
+    version = model.provenance.version if model.provenance else _FORMAT_1_VERSION
+    opening = f"Actions were recognised with motionwords {version}."
+    return " ".join([opening, *_features(model), _classifier(model), *_training(model)])
+
+
+def _features(model: Model) -> Iterator[str]:
+    segmenter = model.timeline
+    kinds = {type(stream.extractor) for stream in (*segmenter.streams, *model.pooled)}
     words = next(stream for stream in segmenter.streams if isinstance(stream, Words))
     encoded = (
         "Fisher vectors (Perronnin et al., 2010)"
         if "fisher" in words.encoder.parts[0].channel.encoding
         else "a bag of visual words (Csurka et al., 2004)"
     )
-    sentences = [
-        f"Actions were recognised with motionwords {version}.",
-        f"Motion was described by {_DESCRIPTORS[settings.method]}, encoded as {encoded}.",
-    ]
-    if extras := [text for kind, text in _EXTRAS.items() if kind in map(type, extractors)]:
-        sentences.append(f"For clips, {' and '.join(extras)} were described too.")
-    if any(isinstance(one, XClip) for one in extractors):
-        sentences.append("A frozen X-CLIP video encoder described appearance (Ni et al., 2022).")
-    if any(isinstance(one, Dinov2) for one in extractors):
-        sentences.append("A frozen DINOv2 encoder described appearance (Oquab et al., 2024).")
-    is_ridge = bool(known) and settings.method == "dense"
-    if segmenter.scene:
+    if count := len(model.settings.region):
+        yield f"The view was cut to {count} fixed {'regions' if count > 1 else 'region'}."
+    yield f"Motion was described by {_DESCRIPTORS[model.settings.method]}, encoded as {encoded}."
+    if extras := [text for kind, text in _EXTRAS.items() if kind in kinds]:
+        yield f"Clips were also described by {', and by '.join(extras)}."
+    if segmenter.head.kernel:
+        yield "Coarse maps of the whole view gave the place of motion, change and foreground."
+    yield from (text for kind, text in _PRETRAINED.items() if kind in kinds)
+
+
+def _classifier(model: Model) -> str:
+    if model.timeline.scene:
         head = "ridge regression"
-        if segmenter.head.network:
+        if model.timeline.head.network:
             head += " and a temporal convolution network (Abu Farha and Gall, 2019)"
-        sentences.append(
-            f"Steps of 0.2 s were scored by {head},"
-            " and joined into spans by a hidden Markov model (Rabiner, 1989)."
+        return f"Steps of {STEP} s were scored by {head}, and joined into spans by {_DECODER}."
+    is_ridge = bool(model.provenance) and model.settings.method == "dense"
+    head = "ridge regression" if is_ridge else "a linear support vector machine"
+    return f"Clips were classified by {head}, and recordings were cut into spans by {_DECODER}."
+
+
+def _training(model: Model) -> Iterator[str]:
+    if known := model.provenance:
+        count = sum(one.count for one in known.examples)
+        yield (
+            f"The model was trained on {count} labelled {_unit(model)} of {len(model.labels)} "
+            f"actions, in {known.seconds / 60:.1f} minutes of video."
         )
-    else:
-        classifier = "ridge regression" if is_ridge else "a linear support vector machine"
-        sentences.append(
-            f"Clips were classified by {classifier}, and recordings were cut into spans by a "
-            "hidden Markov model (Rabiner, 1989)."
-        )
-    if known:
-        count, unit = (
-            sum(one.count for one in known.examples),
-            "spans" if segmenter.scene else "clips",
-        )
-        sentences.append(
-            f"The model was trained on {count} labelled {unit} of {len(model.labels)} actions, "
-            f"in {known.seconds / 60:.1f} minutes of video."
+    if guessed := {one.name: one.value for one in model.choices}.get(GUESSED_SECONDS):
+        yield (
+            f"It also learned from its own guesses on {guessed / 60:.1f} minutes that were not "
+            "coded, by self-training."
         )
     if known and (score := known.held_out):
-        sentences.append(f"In cross-validation, {score.measure} was {score.value:.1%}.")
-    return " ".join(sentences)
+        folds = score.protocol.partition(". ")[0]
+        yield f"In cross-validation over {folds}, {score.measure} was {score.value:.1%}."
+
+
+def _unit(model: Model) -> str:
+    return "spans" if model.timeline.scene else "clips"

@@ -16,6 +16,7 @@ from motionwords.models.decoder_presets import made_live
 from motionwords.models.head import Head
 from motionwords.models.method import DIRECTION, POOLED, Method
 from motionwords.models.model import Choice, Model, clip_vectors, pooled_statistics
+from motionwords.models.provenance import GUESSED_SECONDS
 from motionwords.models.regression import SCENE
 from motionwords.models.selection import PENALTY, Choices, Options
 from motionwords.models.self_training import fit_with_self_training
@@ -50,6 +51,8 @@ def fit_model(corpus: Corpus, encoded: Encoded, rows: Indices) -> Model:
     clips = None if corpus.has_spans else fit_clips(corpus, encoded, rows, corpus.method)
     steps = fit_steps(corpus, encoded, rows, step_trainer(corpus, encoded, clips))
     choices = clips.choices if clips else steps.timeline.choices
+    if steps.guessed_seconds:
+        choices = {**choices, GUESSED_SECONDS: round(steps.guessed_seconds)}
     if steps.unfinished_seconds:
         choices = {**choices, "uncoded seconds": round(steps.unfinished_seconds)}
     if steps.unfinished_seconds and not corpus.settings.partial:

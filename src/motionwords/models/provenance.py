@@ -8,6 +8,8 @@ from motionwords.models.scene import MAP_SHAPE
 from motionwords.words.arrays import Floats
 from motionwords.words.normalisation import unit_length
 
+GUESSED_SECONDS = "self-trained seconds"  # the name of a choice
+
 _FEW_EXAMPLES, _SOME_EXAMPLES, _FEW_SECONDS = 5, 10, 10.0
 _RATE_USED = 11.0  # frames a second; more than this changes little
 _SHARE_OF_RATE = 0.7

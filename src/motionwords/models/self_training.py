@@ -30,16 +30,16 @@ def fit_with_self_training(trainer: StepTrainer, shots: Sequence[LabelledShot]) 
         return trainer.fit(shots)
     teacher = replace(trainer, is_quick=True).fit(shots)
     pieces = _pieces(shots, uncoded, trainer.seed)
-    student = trainer.fit(
-        [
-            _with_guesses(teacher.timeline.segmenter, *each)
-            for each in zip(shots, uncoded, pieces, strict=True)
-        ]
-    )
+    guessed = [
+        _with_guesses(teacher.timeline.segmenter, *each)
+        for each in zip(shots, uncoded, pieces, strict=True)
+    ]
+    student = trainer.fit(guessed)
     return replace(
         student,
         timeline=_calibrated_as(teacher.timeline, student.timeline),
         clip_head=replace(student.clip_head, temperature=teacher.clip_head.temperature),
+        guessed_seconds=sum(map(_length, uncoded)) - sum(map(_length, map(_uncoded, guessed))),
     )
 
 

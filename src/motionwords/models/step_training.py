@@ -28,13 +28,15 @@ _COMPONENTS, _OTHER_COMPONENTS = 128, 64
 class StepModels:
     """What labelled steps teach. `clip_head` names a clip from the `timeline`'s mean scores.
 
-    `unfinished_seconds` of unlabelled time were taken to be uncoded.
+    `unfinished_seconds` of unlabelled time were taken to be uncoded, and `guessed_seconds` of
+    uncoded time were learned from guesses.
     """
 
     timeline: Fitted
     labels: tuple[str, ...]
     clip_head: Head
     unfinished_seconds: float
+    guessed_seconds: float = 0.0
 
 
 @dataclass(frozen=True)
