@@ -56,7 +56,7 @@ def jobs():
         return mw.load("m", **options)
 
     return {
-        f"inspect {labels}": None,
+        f"inspect {labels}": lambda: mw.inspect(labels),
         f"train {labels} -o m": lambda: mw.Recognizer().fit(labels).save("m"),
         f"train {labels} -o again": lambda: mw.Recognizer().fit(labels).save("again"),
         "inspect m": lambda: model().describe(),
@@ -67,7 +67,7 @@ def jobs():
         f"timeline m {one} --actors --no-cache": lambda: model(cache=False).timeline(
             one, actors=True
         ),
-        f"timeline m {one} -o page.html": None,
+        f"timeline m {one} -o page.html": lambda: model().timeline(one).save("twin.html"),
         "timeline m videos -o night/": lambda: model().timelines("videos", "twin's night"),
         f"score m {labels}": lambda: mw.score("m", labels),
         f"score night {labels}": lambda: mw.score("night", labels),
@@ -86,7 +86,7 @@ def measure(folder, minutes):
     os.environ["MOTIONWORDS_CACHE"] = "commands' cache"
     commands = [f"{run(*arguments.split()):.1f}" for arguments in jobs()]
     os.environ["MOTIONWORDS_CACHE"] = "twins' cache"
-    twins = [f"{timed(twin)[1]:.1f}" if twin else "" for twin in jobs().values()]
+    twins = [f"{timed(twin)[1]:.1f}" for twin in jobs().values()]
     os.chdir(DATA)
     return commands, twins
 

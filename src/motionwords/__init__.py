@@ -7,6 +7,7 @@ from motionwords.errors import MotionwordsError, MotionwordsWarning, VideoError
 from motionwords.records import Clip, Prediction, Span
 
 if TYPE_CHECKING:
+    from motionwords.api.inspection import inspect
     from motionwords.api.labelling.suggesting import suggest
     from motionwords.api.recognizer import Recognizer, compare, evaluate, load
     from motionwords.api.scoring import score
@@ -27,6 +28,7 @@ __all__ = [
     "VideoError",
     "compare",
     "evaluate",
+    "inspect",
     "load",
     "score",
     "suggest",
@@ -40,6 +42,7 @@ _HOMES = {
     "Recognizer": "api.recognizer",
     "compare": "api.recognizer",
     "evaluate": "api.recognizer",
+    "inspect": "api.inspection",
     "load": "api.recognizer",
     "score": "api.scoring",
     "summarize": "api.summarizing",

@@ -1,15 +1,17 @@
+import json
 import shutil
 
 import pytest
 
-from motionwords.api.inspection import Amount, inspect
+import motionwords
+from motionwords.api.inspection import Amount, examine
 from motionwords.labels import ReadOptions, read_dataset
 from motionwords.store import Compute
 from tests.videos import draw_action, write_action, write_dataset, write_video
 
 
 def inspected(folder):
-    return inspect(read_dataset([folder], ReadOptions(group=r"person\d")), Compute(jobs=1))
+    return examine(read_dataset([folder], ReadOptions(group=r"person\d")), Compute(jobs=1))
 
 
 @pytest.fixture
@@ -25,6 +27,12 @@ def test_a_clean_set_is_counted_and_has_no_finding(clean):
     assert found.warnings == []
 
 
+def test_python_gives_what_the_command_prints(clean, model_file, command):
+    for data in (clean, model_file):
+        printed = json.loads(command("inspect", data, "--json", "--group", r"person\d").out)
+        assert json.loads(json.dumps(motionwords.inspect(data, group=r"person\d"))) == printed
+
+
 def test_each_flaw_is_found(clean):
     (clean / "slide/person2_broken.mp4").write_text("no video")
     shutil.copy(clean / "bounce/person0_bounce.mp4", clean / "bounce/person3_copy.mp4")
@@ -32,7 +40,7 @@ def test_each_flaw_is_found(clean):
     write_video(clean / "slide/person4_again.avi", mirrored)
     write_action(clean / "pulse/person0_pulse.mp4", "pulse")
 
-    found = inspected(clean).to_json()
+    found = inspected(clean).to_dict()
 
     assert [entry["path"] for entry in found["unreadable"]] == ["slide/person2_broken.mp4"]
     assert found["duplicates"] == [["bounce/person0_bounce.mp4", "bounce/person3_copy.mp4"]]

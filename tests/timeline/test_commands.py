@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 import pytest
 
-from motionwords import Span
+from motionwords import Span, load
 from motionwords.api.exporting import OVERLAY
+from motionwords.errors import OutputError
 from motionwords.labels import ReadOptions, read_dataset
 from motionwords.records import Box, Detection, Timeline
 from motionwords.report.overlay import write_overlay
@@ -31,6 +32,20 @@ def test_every_format_reads_back(command, model_file, story, quiet, tmp_path, su
     dataset = read_dataset(sorted(tmp_path.glob(f"out*{suffix}")), ReadOptions())
     assert_spans(dataset.clips, spans_in(story[1]))
     assert {own.path for own in dataset.recordings} == {story[0], quiet}
+
+
+def test_python_saves_what_the_command_writes(command, model_file, story, tmp_path):
+    timeline = load(model_file).timeline(story[0])
+    (truth := tmp_path / "true.csv").write_text(f"path,label,start,end\n{story[0]},coded hop,1,2")
+    command("timeline", model_file, story[0], "-o", tmp_path / "command.csv")
+    timeline.save(tmp_path / "python.csv")
+    assert (tmp_path / "python.csv").read_text() == (tmp_path / "command.csv").read_text()
+    timeline.save(tmp_path / "page.html", truth=truth)
+    assert "coded hop" in (tmp_path / "page.html").read_text()
+    with pytest.raises(OutputError, match="force"):
+        timeline.save(truth)
+    with pytest.raises(OutputError, match="must name a video"):
+        load(model_file).timeline(acted([("wave", 2)])).save(tmp_path / "array.csv")
 
 
 def test_a_result_trains_the_next_model(command, model_file, story, quiet, tmp_path):

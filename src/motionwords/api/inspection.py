@@ -7,12 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from motionwords.api.describing import describe_model
+from motionwords.api.labelled import PathLike
+from motionwords.api.options import split_options
+from motionwords.api.videos import as_places
 from motionwords.errors import VideoError
 from motionwords.evaluation.duplicates import Signature, motion_signature, same_footage
 from motionwords.labels import Dataset, Opinion, ReadOptions, fold_keys, read_dataset
 from motionwords.labels.formats.folder import UnlabelledError
 from motionwords.labels.locating import absolute
 from motionwords.labels.values import look_alikes
+from motionwords.models.storage import is_meant_as_model, load_model
 from motionwords.records import Clip
 from motionwords.store import Compute, FeatureStore, digests
 from motionwords.store.chunk_reader import open_source
@@ -106,7 +111,7 @@ class Inspection:
     def warnings(self) -> list[str]:
         return [*self.dataset.warnings, *self._video_findings(), *self._label_findings()]
 
-    def to_json(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Give everything as plain values. Boxes are in pixels from 0."""
         dataset, shown = self.dataset, self.dataset.shown
         return {
@@ -211,6 +216,18 @@ class Inspection:
                 }
 
 
+def inspect(data: PathLike | Sequence[PathLike], **options: Any) -> dict[str, Any]:
+    """What `inspect --json` prints: of a model file, or of a folder or label files.
+
+    `options` are those of `load`, and those for label files.
+    """
+    places = [Path(place) for place in as_places(data)]
+    reading, compute = split_options(options, ReadOptions, Compute)
+    if len(places) == 1 and is_meant_as_model(places[0]):
+        return describe_model(load_model(places[0]))
+    return examine(read_to_inspect(places, reading), compute, reading.fps).to_dict()
+
+
 def read_to_inspect(data: Sequence[Path], options: ReadOptions) -> Dataset:
     """The labels, with any conflicts. Folders that have none give their videos alone."""
     try:
@@ -224,16 +241,16 @@ def read_to_inspect(data: Sequence[Path], options: ReadOptions) -> Dataset:
     return Dataset(UNLABELLED, (), recordings=tuple(map(Clip, videos)), root=root)
 
 
-def inspect(dataset: Dataset, compute: Compute, fps: float | None = None) -> Inspection:
+def examine(dataset: Dataset, compute: Compute, fps: float | None = None) -> Inspection:
     """Read every video of `dataset` through. One that cannot be read is a finding, not an error."""
     with FeatureStore(compute) as store:
         videos = [Clip(path, fps=fps) for path in dataset.videos]
-        results = store.map(_examine, videos, title="Reading videos")
+        results = store.map(_read_through, videos, title="Reading videos")
         examined = [Examined(error=str(r)) if isinstance(r, VideoError) else r for r in results]
     return Inspection(dataset, dict(zip(dataset.videos, examined, strict=True)))
 
 
-def _examine(clip: Clip) -> Examined:
+def _read_through(clip: Clip) -> Examined:
     path = clip.path
     with Watchdog() as watchdog, open_source(clip, watchdog) as video:
         try:

@@ -31,9 +31,9 @@ def inspect(
     if len(data) == 1 and is_meant_as_model(data[0]):
         (say_json if json else say_model)(describe_model(load_model(data[0])))
         return
-    found = inspection.inspect(inspection.read_to_inspect(data, reading), compute, reading.fps)
+    found = inspection.examine(inspection.read_to_inspect(data, reading), compute, reading.fps)
     if json:
-        say_json(found.to_json())
+        say_json(found.to_dict())
     else:
         _summarise(found)
         if found.dataset.format == inspection.UNLABELLED:
