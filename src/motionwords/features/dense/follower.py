@@ -106,11 +106,14 @@ class Follower:
 
     def _vote_until(self, time: float) -> list[Description]:
         ready: list[Description] = []
-        while self._waiting and self._waiting[0].pair.time < time:
+        while self._waiting:
+            # A block is complete once the next pair is known to lie past it, before that one votes.
+            ready += self._slices.open(self._waiting[0].pair.time)
+            if self._waiting[0].pair.time >= time:
+                break
             waiting, ahead = self._waiting.popleft(), self._settings.look_ahead
             now, (height, width) = waiting.pair.time, waiting.pair.before.shape
-            current, complete = self._slices.advance(now)
-            ready += complete
+            current = self._slices.count(now)
             x, y, radius = place_square(self._history, now, LOOK_BACK, ahead, width, height)
             if radius:
                 if not self._settings.follow:

@@ -26,7 +26,7 @@ class ViewMotionDescriber(Describer):
 
     def push(self, frame: Frame) -> list[Description]:
         if pair := self._pairing.push(frame):
-            current, complete = self._slices.advance(pair.time)
+            complete, current = self._slices.open(pair.time), self._slices.count(pair.time)
             current.square = _WHOLE
             planes = _squared(*pair.field, pair.trust, *pair.products[:3])
             add_step(current.votes, planes[:2], planes[2], planes[3:], _NOT_CARRIED, pair.pace)

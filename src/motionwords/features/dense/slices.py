@@ -33,7 +33,7 @@ class Slice:
     """
 
     number: int
-    time: float = 0.0
+    time: float
     square: tuple[float, float, float, float] | None = None
     n_pairs: int = 0
     votes: Plane = field(default_factory=lambda: np.zeros(_VOTES_SHAPE, np.float32))
@@ -51,16 +51,20 @@ class Slices:
         """No description that is still to come of these has an earlier time."""
         return self._slices[len(self._slices) // 2].time if self._slices else math.inf
 
-    def advance(self, time: float) -> tuple[Slice, list[Description]]:
-        """Count a pair. Returns the slice for its votes, and what was complete before it."""
-        number, ready = math.floor((time + 1e-3) / SLICE_SECONDS), []
-        if not self._slices or self._slices[-1].number != number:
-            if len(self._slices) == SLICES_A_BLOCK:
-                ready.append(self._describe())
-            self._slices.append(Slice(number))
+    def open(self, time: float) -> list[Description]:
+        """Say when the next pair is. Returns what is complete before it."""
+        number = math.floor((time + 1e-3) / SLICE_SECONDS)
+        if self._slices and self._slices[-1].number == number:
+            return []
+        ready = [self._describe()] if len(self._slices) == SLICES_A_BLOCK else []
+        self._slices.append(Slice(number, time))
+        return ready
+
+    def count(self, time: float) -> Slice:
+        """Count the pair that was opened for. Returns the slice for its votes."""
         current = self._slices[-1]
         current.time, current.n_pairs = time, current.n_pairs + 1
-        return current, ready
+        return current
 
     def finish(self) -> Description:
         """Describe what is left, and be ready to start afresh."""
