@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +49,7 @@ class PerActor:
         self._grouping = Grouping(reach) if actors.together else None
         self._boxes: dict[Group, Corners] = {}  # in points of the grid
         self._grid = np.ones(2)
+        self._owners_by_shape: dict[tuple[int, int], NDArray[np.intp]] = {}
         self._followers: dict[Group, Follower] = {}
         self._time = self._noted = -math.inf
 
@@ -79,6 +80,7 @@ class PerActor:
         alone = [(actor,) for actor in boxes]
         groups = self._grouping.groups(pair.time, boxes) if self._grouping else alone
         self._boxes = {group: around(boxes[actor] for actor in group) for group in groups}
+        self._owners_by_shape = {}
         if step_at(frame.time) != self._noted:
             self._noted = step_at(frame.time)
             origin, extent = origin_and_extent(frame.picture)
@@ -121,11 +123,14 @@ class PerActor:
         return found[is_inside | (found.places[:, RADIUS] >= _WHOLE_VIEW)]
 
     def _is_seen(self, number: int, rows: int, columns: int) -> NDArray[np.bool_]:
-        return np.isin(self._owners_on_grid(rows, columns).ravel(), (number, -1))
+        whose = self._owners_on_grid(rows, columns).ravel()
+        return cast(NDArray[np.bool_], (whose == number) | (whose == -1))
 
     def _owners_on_grid(self, rows: int, columns: int) -> NDArray[np.intp]:
-        x, y = ((np.arange(count) + 0.5) / count for count in (columns, rows))
-        return self._owners(x, y[:, None])
+        if (rows, columns) not in self._owners_by_shape:
+            x, y = ((np.arange(count) + 0.5) / count for count in (columns, rows))
+            self._owners_by_shape[rows, columns] = self._owners(x, y[:, None])
+        return self._owners_by_shape[rows, columns]
 
     def _owners(self, x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
         """Whose each point is, given in fractions of the frame."""

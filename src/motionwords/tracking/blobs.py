@@ -139,15 +139,16 @@ def _blobs(motion: Motion) -> list[_Blob]:
     moving = motion.activity > _LEAST_ACTIVITY
     count, numbers = cv2.connectedComponents(moving.view(np.uint8))
     rows, columns = np.nonzero(moving)
-    numbers = numbers[rows, columns]
-    masses = np.bincount(numbers, motion.activity[rows, columns], count)
+    numbers, activity = numbers[rows, columns], motion.activity[rows, columns]
+    masses = np.bincount(numbers, activity, count)
     blobs = []
     for number in np.argsort(-masses)[: 4 * _MOST_TRACKS]:
-        if masses[number] >= _LEAST_MASS / 3:
-            x, y = columns[numbers == number] + 0.5, rows[numbers == number] + 0.5
-            peak = motion.activity[rows, columns][numbers == number].max()
-            is_clear = masses[number] >= _LEAST_MASS and peak >= _CLEAR_ACTIVITY
-            blobs.append(_Blob(_box_of(x, y), x, y, bool(is_clear)))
+        if masses[number] < _LEAST_MASS / 3:
+            break
+        its = numbers == number
+        x, y = columns[its] + 0.5, rows[its] + 0.5
+        is_clear = masses[number] >= _LEAST_MASS and activity[its].max() >= _CLEAR_ACTIVITY
+        blobs.append(_Blob(_box_of(x, y), x, y, bool(is_clear)))
     return blobs
 
 

@@ -41,8 +41,8 @@ def gap(one: Corners, other: Corners) -> float:
 
 def around(boxes: Iterable[Corners]) -> Corners:
     """The least box that holds them all."""
-    stacked = np.array(list(boxes))
-    return np.concatenate([stacked[:, :2].min(axis=0), stacked[:, 2:].max(axis=0)])
+    left, top, right, bottom = zip(*(box.tolist() for box in boxes), strict=True)
+    return np.array([min(left), min(top), max(right), max(bottom)], np.float64)
 
 
 def owners(boxes: Sequence[Corners], x: NDArray[Any], y: NDArray[Any]) -> NDArray[np.intp]:
