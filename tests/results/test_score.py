@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn import metrics
 
@@ -42,6 +42,22 @@ def test_frame_measures_are_scikit_learns_without_the_uncoded_frames(frames):
     labels = sorted({*sides[0], *sides[1]} - {"."})
     scores = metrics.f1_score(*sides, labels=labels, average=None) if labels else []
     assert measures["class_f1"] == pytest.approx(dict(zip(labels, scores, strict=True)))
+
+
+@given(st.lists(st.tuples(*[st.sampled_from("aab.")] * 2), min_size=1, max_size=30))
+@example(
+    list(zip("aaaaaa.aaa", "aa.aaaaa..", strict=True))
+)  # the second span gets no second choice
+def test_segmental_f1_follows_its_definition_on_frames(frames):
+    sides = [timeline_of(side) for side in zip(*frames, strict=True)]
+    true, found = ([(s.label, {*range(s.start, s.end)}) for s in one.spans] for one in sides)
+    for percent, f1 in measure_spans(sides[:1], sides[1:])["f1"].items():
+        hits = set()
+        for label, mine in found:
+            ious = [(label == other) * len(mine & its) / len(mine | its) for other, its in true]
+            if max(ious, default=0) >= int(percent) / 100:
+                hits.add(np.argmax(ious))
+        assert f1 == pytest.approx(2 * len(hits) / (len(found) + len(true) or 1))
 
 
 def test_average_precision_by_the_overlaps_of_thumos_and_activitynet():

@@ -10,7 +10,12 @@ from typing import Any
 import numpy as np
 
 from motionwords.evaluation.alignment import BACKGROUND, Stretch, align
-from motionwords.evaluation.span_measures import measure_spans, transitions, without
+from motionwords.evaluation.span_measures import (
+    measure_segments,
+    measure_spans,
+    transitions,
+    without,
+)
 from motionwords.records import Interval, Timeline
 
 SPREAD_MEASURES = ("frame_accuracy", "kappa", "time_right", "edit", "f1_50")
@@ -46,7 +51,11 @@ def measure_agreement(recordings: Sequence[Compared]) -> dict[str, Any]:
             groups[one.group].append(one)
     by_recording = [{"path": one.name, "group": one.group} | _brief([one]) for one in recordings]
     by_group = [{"group": name} | _brief(members) for name, members in groups.items()]
-    return _pooled(recordings) | {
+    confusion = confusion_seconds(recordings)
+    return {
+        **measure_spans(*_judged(recordings)),
+        **measure_frames(confusion),
+        "confusion_seconds": confusion,
         "transitions": _transitions(recordings),
         "recordings": by_recording,
         "groups": by_group,
@@ -80,19 +89,18 @@ def measure_frames(confusion: Confusion) -> dict[str, Any]:
     }
 
 
-def _pooled(recordings: Sequence[Compared]) -> dict[str, Any]:
-    confusion, judged = confusion_seconds(recordings), [one.judged for one in recordings]
-    spans = measure_spans([truth for truth, _ in judged], [found for _, found in judged])
-    return spans | measure_frames(confusion) | {"confusion_seconds": confusion}
+def _judged(recordings: Sequence[Compared]) -> tuple[list[Timeline], list[Timeline]]:
+    return [one.judged[0] for one in recordings], [one.judged[1] for one in recordings]
 
 
 def _brief(recordings: Sequence[Compared]) -> dict[str, float | None]:
     """Measures of spans are None where they would divide by nothing."""
-    measures = _pooled(recordings)
+    truths, found = _judged(recordings)
+    measures = measure_segments(truths, found) | measure_frames(confusion_seconds(recordings))
     measures["f1_50"] = measures["f1"]["50"]
-    if not any(one["spans"] for one in measures["classes"].values()):
+    if not any(one.spans for one in truths):
         measures["time_right"] = None
-    if not measures["classes"]:
+    if not any(one.spans for one in (*truths, *found)):
         measures["edit"] = measures["f1_50"] = None
     return {name: measures[name] for name in SPREAD_MEASURES}
 

@@ -34,8 +34,20 @@ class _Rivals(NamedTuple):
     overlaps: list[tuple[float, object]]
 
 
+def measure_segments(truths: Sequence[Timeline], found: Sequence[Timeline]) -> dict[str, Any]:
+    """The measures that rank no spans, from a true and a found timeline of each recording."""
+    pairs = [(truth.spans, one.spans) for truth, one in zip(truths, found, strict=True)]
+    true = [span for spans, _ in pairs for span in spans]
+    rivals = [rival for pair in pairs for rival in _rivals(*pair)]
+    return {
+        "time_right": _share(sum(_seconds_right(*pair) for pair in pairs), _seconds(true)),
+        "f1": {str(overlap): _f1(len(true), rivals, overlap / 100) for overlap in OVERLAPS},
+        "edit": fmean([score for pair in pairs for score in _edit_scores(*pair)] or [1]),
+    }
+
+
 def measure_spans(truths: Sequence[Timeline], found: Sequence[Timeline]) -> dict[str, Any]:
-    """All the measures, from a true and a found timeline of each recording. Rates are 0 to 1."""
+    """Those and all the other measures. Rates are 0 to 1."""
     pairs = [(truth.spans, one.spans) for truth, one in zip(truths, found, strict=True)]
     true = [span for spans, _ in pairs for span in spans]
     rivals = [rival for pair in pairs for rival in _rivals(*pair)]
@@ -45,10 +57,7 @@ def measure_spans(truths: Sequence[Timeline], found: Sequence[Timeline]) -> dict
     labels = sorted({span.label for pair in pairs for spans in pair for span in spans})
     precisions = {overlap: _mean_precision(true, each) for overlap, each in matches.items()}
     hours = sum(truth.seconds for truth in truths) / 3600
-    return {
-        "time_right": _share(sum(_seconds_right(*pair) for pair in pairs), _seconds(true)),
-        "f1": {str(overlap): _f1(true, matches[overlap]) for overlap in OVERLAPS},
-        "edit": fmean([score for pair in pairs for score in _edit_scores(*pair)] or [1]),
+    return measure_segments(truths, found) | {
         "map": fmean(precisions[overlap] for overlap in OVERLAPS),
         "map_by_overlap": {str(overlap): precisions[overlap] for overlap in OVERLAPS},
         "map_at": {str(each): precisions[each] for each in sorted({*THUMOS, *ACTIVITYNET})},
@@ -157,8 +166,11 @@ def _of_class(
     }
 
 
-def _f1(true: Sequence[Span], matches: Sequence[Match]) -> float:
-    return _share(2 * sum(match.is_right for match in matches), len(true) + len(matches))
+def _f1(n_true: int, rivals: Sequence[_Rivals], least_overlap: float) -> float:
+    """As by Lea and others (2017): a span can hit only the true one that it overlaps most."""
+    best = (overlaps[0] for _, overlaps in rivals if overlaps)
+    hit = {key for overlap, key in best if overlap >= least_overlap - _ROUNDING}
+    return _share(2 * len(hit), n_true + len(rivals))
 
 
 def _mean_precision(true: Sequence[Span], matches: Sequence[Match]) -> float:
