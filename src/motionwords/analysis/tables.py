@@ -13,6 +13,7 @@ from typing import Any
 from motionwords.evaluation.span_measures import transitions
 from motionwords.labels import intervals
 from motionwords.records import Interval, Span
+from motionwords.video.finding import natural_key
 
 Row = dict[str, Any]
 
@@ -91,8 +92,8 @@ def tabulate(observations: Sequence[Observation], bin_seconds: float) -> dict[st
 
 
 def labels_of(observations: Sequence[Observation]) -> list[str]:
-    """Every label that occurs, sorted."""
-    return sorted({span.label for one in observations for span in one.spans})
+    """Every label that occurs, sorted so that G2 comes before G10."""
+    return sorted({span.label for one in observations for span in one.spans}, key=natural_key)
 
 
 def count_bins(seconds: float, bin_seconds: float) -> int:

@@ -1,6 +1,7 @@
 """The ethogram: each track's spans over time, as a figure for a paper."""
 
 import io
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ _CREATOR = "motionwords ethogram"
 _INCHES = 7.0  # the width of a journal's page
 _LANE_INCHES, _LEAST_LANE_INCHES, _MOST_INCHES = 0.17, 0.03, 9.0
 _LONGEST_NAME = 40
+_LETTERS_ACROSS, _KEY_LETTERS = 105, 9  # in the legend
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000", "#bbb01e")
 _UNITS = ((3 * 3600, 3600, "h"), (300, 60, "min"), (0, 1, "s"))
@@ -79,7 +81,11 @@ def _figure(tracks: Sequence[Observation], labels: Sequence[str]) -> Figure:
     if any(track.gaps for track in tracks):
         handles.append(Patch(facecolor="white", edgecolor="#999", hatch="////", label="uncoded"))
     if handles:
-        figure.legend(handles=handles, loc="outside upper center", ncols=5, frameon=False)
+        fitting = _LETTERS_ACROSS // (
+            max(len(str(one.get_label())) for one in handles) + _KEY_LETTERS
+        )
+        columns = math.ceil(len(handles) / math.ceil(len(handles) / fitting))
+        figure.legend(handles=handles, loc="outside upper center", ncols=columns, frameon=False)
     axes.set(xlim=(0, longest / unit or 1), xlabel=f"time ({symbol})")
     axes.set_ylim(len(tracks) * depth - 1.2, -1.5)
     axes.tick_params(axis="y", length=0)
@@ -106,4 +112,5 @@ def _title(track: Observation) -> str:
 
 def _short(name: str) -> str:
     name = name.encode(errors="replace").decode()
-    return name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
