@@ -161,3 +161,22 @@ def test_a_table_follows_its_recording_to_another_folder(night, move):
         "a.mp4",
         "archive/a.mp4",
     }
+
+
+@pytest.mark.parametrize("output", ["out", "out/tables"])
+def test_a_summary_among_the_timelines_is_not_taken_for_one(night, output):
+    night()
+    assert motionwords.summarize("out", output, clips=True).totals == (
+        motionwords.summarize("out", output).totals
+    )
+
+
+def test_slips_in_the_call_are_named(night, model_file, command):
+    Path("empty").mkdir()
+    for call, status, cause in (
+        (("summarize", "empty", "-o", "tables"), 1, "holds no timeline"),
+        (("score", "empty", model_file), 2, "Give it first"),
+        (("transform", model_file, "in", "-o", "steps.xlsx"), 2, "with .csv"),
+    ):
+        result = command(*call)
+        assert (result.status, cause in result.err) == (status, True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from motionwords.analysis.tables import COLUMNS
 from motionwords.api.labelled import PathLike
 from motionwords.api.ledger import LEDGER, Entry, noted_recordings
 from motionwords.errors import LabelError, VideoError, refuse_address, warn
@@ -14,6 +15,8 @@ from motionwords.labels.dataset import point_warnings
 from motionwords.labels.formats.folder import table_of
 from motionwords.records import Clip, Span, Timeline, merge_spans
 from motionwords.video.finding import natural_key
+
+ETHOGRAM = "ethogram"  # the stem of a summary's figure
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,19 @@ def _label_files(place: PathLike) -> list[Path]:
     folder = Path(place)
     if not os.path.isdir(folder) or table_of(folder):  # noqa: PTH112 - never raises
         return [folder]
-    files = [file for file in folder.rglob("[!.]*") if file.is_file()]
+    files = [file for file in folder.rglob("[!.]*") if file.is_file() and not _is_summary(file)]
+    if not files:
+        raise LabelError(f"{folder}: holds no timeline and no video. Check the path.")
     tables = [file for file in files if file.suffix.lower() == ".csv"]
     is_of_timelines = (folder / LEDGER).exists() or len(tables) == len(files)
     return sorted(tables, key=lambda f: natural_key(str(f))) * is_of_timelines or [folder]
+
+
+def _is_summary(file: Path) -> bool:
+    """Whether `summarize` wrote it. Some of its tables would pass for labels."""
+    if file.stem not in (*COLUMNS, ETHOGRAM):
+        return False
+    return any(file.with_name(f"{ETHOGRAM}.{suffix}").exists() for suffix in ("png", "svg"))
 
 
 def _names(videos: Sequence[Path], dataset: Dataset) -> dict[Path, str]:

@@ -13,7 +13,14 @@ from motionwords.api.options import split_options
 from motionwords.api.predicting import predict
 from motionwords.api.timelines import find_timelines
 from motionwords.api.videos import as_places
-from motionwords.errors import LabelError, OutputError, VideoError, refuse_address, warn
+from motionwords.errors import (
+    LabelError,
+    OutputError,
+    SettingError,
+    VideoError,
+    refuse_address,
+    warn,
+)
 from motionwords.evaluation.agreement import Compared, measure_agreement
 from motionwords.labels import Dataset, ReadOptions, intervals, values
 from motionwords.models.model import Model
@@ -74,6 +81,8 @@ def compare(
     force: bool,
 ) -> Score:
     """As `score`, with its options sorted."""
+    if model := next((one for one in truth if is_meant_as_model(Path(one))), None):
+        raise SettingError(f"{model}: is a model. Give it first, and then the true labels.")
     if report:
         check_report_folder(report, force=force)
     if not isinstance(found, Model) and is_meant_as_model(Path(found)):

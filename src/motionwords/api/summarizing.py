@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from motionwords.analysis.tables import COLUMNS, Observation, Row, count_bins, labels_of, tabulate
-from motionwords.api.codings import Coding, read_codings
+from motionwords.api.codings import ETHOGRAM, Coding, read_codings
 from motionwords.api.cutting import cut_clips
 from motionwords.api.labelled import PathLike
 from motionwords.api.options import split_options
@@ -86,7 +86,7 @@ def summary_of(
     if folder is None:
         return Summary(**tables, files=[])
     kinds = {folder / f"{name}.csv": _TABLE for name in tables}
-    kinds |= {folder / f"ethogram.{suffix}": kind for suffix, kind in ethogram.KINDS.items()}
+    kinds |= {folder / f"{ETHOGRAM}.{suffix}": kind for suffix, kind in ethogram.KINDS.items()}
     for path, kind in kinds.items():
         check_output(path, kind, inputs=dataset.files, force=force)
     if len(tracks) > ethogram.MOST_TRACKS:

@@ -10,7 +10,7 @@ from typer import Option
 from motionwords.cli import options
 from motionwords.cli.printing import complain, say
 from motionwords.cli.timeline import Region
-from motionwords.errors import VideoError
+from motionwords.errors import SettingError, VideoError
 
 if TYPE_CHECKING:
     from motionwords.api.transforming import Steps
@@ -35,6 +35,8 @@ def transform(
     from motionwords.outputs import check_output
     from motionwords.tracking.regions import as_regions
 
+    if output.suffix.lower() != ".csv":
+        raise SettingError(f"{output}: the table is a CSV file. End its name with .csv.")
     listed = list(list_videos(videos))
     paths = [Path(name) for name, error in listed if error is None]
     errors = [error for _, error in listed if error]
