@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from motionwords.errors import MotionwordsWarning, SettingError
 from motionwords.store import Compute, FeatureStore, digests
 from motionwords.store.cache import Cache
-from tests.store.fakes import reading, rows, run, start_script, tampered, write_clip
+from tests.store.fakes import Brightness, reading, rows, run, start_script, tampered, write_clip
 
 BLOCK = {"values": np.arange(3000, dtype=np.uint8)}  # an entry of just under 4 KiB
 
@@ -42,12 +42,33 @@ def test_adding_ten_clips_describes_only_those_ten(clips, extractor):
 def test_a_cached_recording_is_the_same_in_every_fact(recording, extractor):
     with tampered(before_frames=lambda video, _: video.warnings.append("is damaged")):
         (fresh,) = run([recording], extractor)
+    uses = extractor.uses()
     (cached,) = run([recording], extractor)
-    assert extractor.uses() == 7
+    assert extractor.uses() == uses > 0
     assert rows(cached) == rows(fresh)
     assert [replace(c, result=None) for c in cached] == [replace(c, result=None) for c in fresh]
     assert cached[0].warnings == ("is damaged",)
     assert list(cached[0].result[0].values["raw"]) == ["light", "empty"]
+
+
+def test_runs_of_chunks_fill_the_holes_of_a_cache_and_redo_no_other_stream(
+    extractor, cache, tmp_path
+):
+    long, other = write_clip(tmp_path / "long.mp4", seconds=790), Brightness(revision=2)
+    streams = [*reading(extractor).streams, replace(reading(other).streams[0], name="other")]
+
+    def read(streams):
+        with FeatureStore(Compute(jobs=2)) as store:
+            (chunks,) = store.read(replace(reading(), streams=streams), [long])
+        return rows(chunks)
+
+    expected = read(streams[:1])
+    uses = extractor.uses()
+    assert uses < 40 / 2
+    assert (read(streams), extractor.uses()) == (expected, uses)
+    for entry in sorted(cache.folder.glob("*.safetensors"))[::7]:
+        entry.unlink()
+    assert read(streams[:1]) == expected
 
 
 def test_a_cached_recording_is_not_even_opened(recording, extractor):

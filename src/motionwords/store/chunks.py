@@ -39,6 +39,7 @@ from motionwords.video.rates import given_rate
 Result = TypeVar("Result")
 
 _CHUNK_SECONDS = CHUNK_STEPS * STEP
+_MOST_LOOKED_UP = 10  # chunks ahead; each is then held in memory
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,7 @@ class _Job:
         start, self._end = bounds_of(request.source)
         self._start = start or 0.0
         self._first = step_at(self._start) // CHUNK_STEPS
+        self._end_index = request.limit and self._first + request.skipped + request.limit
         self._follows_actors = request.tracks.actors is not None
         self._is_trimmed = reading.trimmed or self._follows_actors
         self._seen = (self._start, self._end) if self._is_trimmed else (0.0, None)
@@ -200,15 +202,14 @@ class _Job:
 
     def _whole_chunks(self, index: int) -> Iterator[tuple[Features, Facts]]:
         streams = self._reading.streams
-        while not (missing := [one for one in streams if not self._recall(one, index)]):
+        while all(self._recall(one, index) for one in streams):
             yield self._gather(index, None)
             index += 1
-        if self._request.limit != 1:  # later chunks may lack more
-            missing = list(streams)
+        missing = [one for one in streams if self._is_lacking(one, index)]
         if self._caches and (index or self._reader.seekable_seconds > _CHUNK_SECONDS):
             keys = {one.key for one in streams}
             others = {one.key: one for one in self._reading.also_wanted if one.key not in keys}
-            missing += [one for one in others.values() if not self._recall(one, index)]
+            missing += [one for one in others.values() if self._is_lacking(one, index)]
         # Streams of other models may have the same names, so here they go by their keys.
         by_key = {one.key: one for one in missing}
         extraction = Extraction(by_key, self._request.tracks, self._sampling)
@@ -217,6 +218,15 @@ class _Job:
             if number >= index:
                 self._keep(missing, number, *made)
                 yield self._gather(number, made)
+
+    def _is_lacking(self, stream: Stream, index: int) -> bool:
+        """Whether the cache may lack one of this job's chunks from the `index`-th on."""
+        if self._follows_actors:  # where an actor's steps end depends on all the streams
+            return True
+        for each in range(index, self._end_index or index + _MOST_LOOKED_UP):
+            if not (kept := self._recall(stream, each)) or kept[1].last:
+                return not kept
+        return self._end_index is None
 
     def _gather(self, index: int, made: tuple[Features, Facts] | None) -> tuple[Features, Facts]:
         """The wanted streams side by side, from what was just `made` and else from the cache."""

@@ -77,6 +77,10 @@ class DaskExecutor:
             self.close()
             raise
 
+    def run_length(self, n_left: int) -> int:
+        """Jobs go in batches here, and batches of runs would leave threads idle."""
+        return 1
+
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
         if self._batch and self._batch[0].task is not task:
             self._send_batch()

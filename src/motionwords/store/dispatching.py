@@ -39,6 +39,10 @@ class Dispatcher:
         """How many jobs to have under way."""
         return self._executor.window
 
+    def run_length(self, n_left: int) -> int:
+        """How many of the chunks that are left to give one job."""
+        return self._executor.run_length(n_left)
+
     def submit(self, task: Task, item: object, subject: object) -> PendingJob:
         """Start `task` on `item`. If `subject` is a clip or a path, faults are laid at its door."""
         path = subject.path if isinstance(subject, Clip) else subject

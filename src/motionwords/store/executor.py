@@ -12,6 +12,7 @@ from motionwords.store.messages import Task
 
 _POLL_SECONDS = 0.25
 _JOBS_AHEAD_PER_WORKER = 8
+_LONGEST_RUN = 8  # chunks
 
 
 class Executor(Protocol):
@@ -20,6 +21,9 @@ class Executor(Protocol):
     @property
     def window(self) -> int:
         """How many jobs to have under way: it keeps the workers busy and bounds the memory."""
+
+    def run_length(self, n_left: int) -> int:
+        """How many of the chunks that are left to give one job."""
 
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
         """Start a job that `reads` a path, if any. See `Pool.submit`."""
@@ -36,9 +40,13 @@ class LocalExecutor:
 
     def __init__(self, size: int, *, announce: bool) -> None:
         self.window = _JOBS_AHEAD_PER_WORKER * size
-        self._announce = announce
+        self._size, self._announce = size, announce
         self._pool = pool.borrow(size)
         self._pool.compiling.clear()
+
+    def run_length(self, n_left: int) -> int:
+        """Runs shorten towards the end, so that the workers finish together."""
+        return max(min(n_left // (2 * self._size), _LONGEST_RUN), 1)
 
     def submit(self, task: Task, item: bytes, reads: Path | None) -> Future[bytes]:
         return self._pool.submit(task, item)

@@ -1,8 +1,9 @@
-"""Scheduler the chunks of many sources among the workers, and putting them back in order.
+"""Sharing the chunks of many sources among the workers, and putting them back in order.
 
 Each source gets one opening job. For a short clip, a video that cannot seek or actors to follow,
-that job does all the work. For a long recording it reports the length at once, and
-every chunk becomes a job.
+that job does all the work. For a long recording it reports the length at once, and runs of its
+chunks become jobs. A job first decodes from a key frame up to its start, which can add half to a
+single chunk's cost. So runs are long, but for the first few, which someone may be waiting for.
 """
 
 from collections import deque
@@ -53,7 +54,7 @@ class Scheduler:
         self._opening: deque[tuple[Request, PendingJob]] = deque()
         self._opened: deque[_Recording] = deque()
         self._unsent: deque[_Recording] = deque()
-        self._chunks_out = 0
+        self._jobs_out = self._jobs_sent = 0
 
     def __iter__(self) -> Iterator[Iterator[Chunk[Any]]]:
         """For each source, an iterator of its chunks, which may raise a VideoError."""
@@ -69,13 +70,13 @@ class Scheduler:
             sources_done += 1
 
     def _chunks(self, recording: _Recording, sources_done: int) -> Iterator[Chunk[Any]]:
-        answer = recording.answer
+        answer, taken = recording.answer, 0
         while isinstance(answer, Answer) and not (answer.chunks and answer.chunks[-1].last):
-            taken = recording.sent - len(recording.pending)
+            taken += len(answer.chunks)
             self._show(sources_done + taken / recording.count)
             yield from answer.chunks
             job = recording.pending.popleft()
-            self._chunks_out -= 1
+            self._jobs_out -= 1
             self._top_up()
             answer = self._dispatcher.result(job)
         self._show(sources_done + 1)
@@ -86,7 +87,7 @@ class Scheduler:
     def _drop(self, recording: _Recording) -> None:
         """A header may promise more than the file holds, and a caller may stop early."""
         recording.count = recording.sent
-        self._chunks_out -= len(recording.pending)
+        self._jobs_out -= len(recording.pending)
         while recording.pending:
             recording.pending.pop().future.cancel()
 
@@ -94,9 +95,9 @@ class Scheduler:
         window = self._dispatcher.window
         while self._opening and self._opening[0][1].future.done():
             self._take_opening()
-        while self._unsent and self._chunks_out < window:
+        while self._unsent and self._jobs_out < window:
             if self._unsent[0].sent < self._unsent[0].count:
-                self._send_chunk(self._unsent[0])
+                self._send_run(self._unsent[0])
             else:
                 self._unsent.popleft()
         room = max(0, window - len(self._opening) - len(self._opened))
@@ -117,16 +118,18 @@ class Scheduler:
                 recording.count = answer.to_share
                 self._unsent.append(recording)
 
-    def _send_chunk(self, recording: _Recording) -> None:
+    def _send_run(self, recording: _Recording) -> None:
         assert isinstance(recording.answer, Answer)
-        index = recording.sent
-        recording.sent += 1
+        index, left = recording.sent, sum(one.count - one.sent for one in self._unsent)
+        self._jobs_sent += 1
+        length = min(self._jobs_sent, self._dispatcher.run_length(left))
+        recording.sent = min(index + length, recording.count)
         is_final = recording.sent == recording.count  # it reads on, in case the header fell short
         request = recording.request._replace(
             known=recording.answer.fingerprint,
             skipped=index,
-            limit=None if is_final else 1,
+            limit=None if is_final else length,
             is_opening=False,
         )
         recording.pending.append(self._dispatcher.submit(self._task, request, request.source))
-        self._chunks_out += 1
+        self._jobs_out += 1
