@@ -19,6 +19,8 @@ THUMOS, ACTIVITYNET = range(30, 71, 10), range(50, 96, 5)  # the overlaps of tho
 _ROUNDING = 1e-9
 _SLIVER = 0.5  # seconds; what ignoring leaves of a span found, if less than this, is not judged
 
+_Pairs = Sequence[tuple[Sequence[Span], Sequence[Span]]]
+
 
 class Match(NamedTuple):
     """A span that was found, and whether it is the one that stands for a true span."""
@@ -36,28 +38,19 @@ class _Rivals(NamedTuple):
 
 def measure_segments(truths: Sequence[Timeline], found: Sequence[Timeline]) -> dict[str, Any]:
     """The measures that rank no spans, from a true and a found timeline of each recording."""
-    pairs = [(truth.spans, one.spans) for truth, one in zip(truths, found, strict=True)]
-    true = [span for spans, _ in pairs for span in spans]
-    rivals = [rival for pair in pairs for rival in _rivals(*pair)]
-    return {
-        "time_right": _share(sum(_seconds_right(*pair) for pair in pairs), _seconds(true)),
-        "f1": {str(overlap): _f1(len(true), rivals, overlap / 100) for overlap in OVERLAPS},
-        "edit": fmean([score for pair in pairs for score in _edit_scores(*pair)] or [1]),
-    }
+    return _unranked(*_side_by_side(truths, found))
 
 
 def measure_spans(truths: Sequence[Timeline], found: Sequence[Timeline]) -> dict[str, Any]:
     """Those and all the other measures. Rates are 0 to 1."""
-    pairs = [(truth.spans, one.spans) for truth, one in zip(truths, found, strict=True)]
-    true = [span for spans, _ in pairs for span in spans]
-    rivals = [rival for pair in pairs for rival in _rivals(*pair)]
+    pairs, true, rivals = _side_by_side(truths, found)
     matches = {
         overlap: _match(rivals, overlap / 100) for overlap in {*OVERLAPS, *THUMOS, *ACTIVITYNET}
     }
     labels = sorted({span.label for pair in pairs for spans in pair for span in spans})
     precisions = {overlap: _mean_precision(true, each) for overlap, each in matches.items()}
     hours = sum(truth.seconds for truth in truths) / 3600
-    return measure_segments(truths, found) | {
+    return _unranked(pairs, true, rivals) | {
         "map": fmean(precisions[overlap] for overlap in OVERLAPS),
         "map_by_overlap": {str(overlap): precisions[overlap] for overlap in OVERLAPS},
         "map_at": {str(each): precisions[each] for each in sorted({*THUMOS, *ACTIVITYNET})},
@@ -65,6 +58,23 @@ def measure_spans(truths: Sequence[Timeline], found: Sequence[Timeline]) -> dict
         "map_activitynet": fmean(precisions[overlap] for overlap in ACTIVITYNET),
         "false_events_per_hour": _share(sum(not match.is_right for match in matches[10]), hours),
         "classes": {label: _of_class(label, pairs, matches[CLASS_OVERLAP]) for label in labels},
+    }
+
+
+def _side_by_side(
+    truths: Sequence[Timeline], found: Sequence[Timeline]
+) -> tuple[_Pairs, list[Span], list[_Rivals]]:
+    """Each recording's true and found spans, all the true ones, and all the found ones."""
+    pairs = [(truth.spans, one.spans) for truth, one in zip(truths, found, strict=True)]
+    true = [span for spans, _ in pairs for span in spans]
+    return pairs, true, [rival for pair in pairs for rival in _rivals(*pair)]
+
+
+def _unranked(pairs: _Pairs, true: Sequence[Span], rivals: Sequence[_Rivals]) -> dict[str, Any]:
+    return {
+        "time_right": _share(sum(_seconds_right(*pair) for pair in pairs), _seconds(true)),
+        "f1": {str(overlap): _f1(len(true), rivals, overlap / 100) for overlap in OVERLAPS},
+        "edit": fmean([score for pair in pairs for score in _edit_scores(*pair)] or [1]),
     }
 
 
@@ -146,9 +156,7 @@ def _edit_scores(true: Sequence[Span], found: Sequence[Span]) -> Iterable[float]
         yield 1 - edit_distance(one, other) / max(len(one), len(other))
 
 
-def _of_class(
-    label: str, pairs: Sequence[tuple[Sequence[Span], Sequence[Span]]], matches: Sequence[Match]
-) -> dict[str, float | None]:
+def _of_class(label: str, pairs: _Pairs, matches: Sequence[Match]) -> dict[str, float | None]:
     alike = [[[span for span in spans if span.label == label] for spans in pair] for pair in pairs]
     true = [span for spans, _ in alike for span in spans]
     rights = [match.is_right for match in matches if match.span.label == label]
