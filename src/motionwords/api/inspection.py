@@ -222,10 +222,17 @@ def inspect(data: PathLike | Sequence[PathLike], **options: Any) -> dict[str, An
     `options` are those of `load`, and those for label files.
     """
     places = [Path(place) for place in as_places(data)]
-    reading, compute = split_options(options, ReadOptions, Compute)
+    found = inspect_places(places, *split_options(options, ReadOptions, Compute))
+    return found.to_dict() if isinstance(found, Inspection) else found
+
+
+def inspect_places(
+    places: Sequence[Path], reading: ReadOptions, compute: Compute
+) -> Inspection | dict[str, Any]:
+    """What labels and their videos hold, or a lone model's account of itself."""
     if len(places) == 1 and is_meant_as_model(places[0]):
         return describe_model(load_model(places[0]))
-    return examine(read_to_inspect(places, reading), compute, reading.fps).to_dict()
+    return examine(read_to_inspect(places, reading), compute, reading.fps)
 
 
 def read_to_inspect(data: Sequence[Path], options: ReadOptions) -> Dataset:

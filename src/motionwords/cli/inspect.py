@@ -25,13 +25,11 @@ def inspect(
     Given a model, show what it is, what it learned from and how well it did.
     """
     from motionwords.api import inspection
-    from motionwords.api.describing import describe_model
-    from motionwords.models.storage import is_meant_as_model, load_model
 
-    if len(data) == 1 and is_meant_as_model(data[0]):
-        (say_json if json else say_model)(describe_model(load_model(data[0])))
+    found = inspection.inspect_places(data, reading, compute)
+    if not isinstance(found, inspection.Inspection):
+        (say_json if json else say_model)(found)
         return
-    found = inspection.examine(inspection.read_to_inspect(data, reading), compute, reading.fps)
     if json:
         say_json(found.to_dict())
     else:
