@@ -19,10 +19,10 @@ from filelock import FileLock, Timeout
 
 from motionwords.errors import OutputError, VideoError
 from motionwords.files import check_folder, explained
-from motionwords.labels.locating import absolute, relative_name, url_path
+from motionwords.labels.locating import absolute, named_video, relative_name
 from motionwords.labels.values import folded
 from motionwords.records import Timeline
-from motionwords.video.finding import list_stills
+from motionwords.video.finding import files_of
 from motionwords.video.start_clock import start_clock
 
 LEDGER = ".motionwords-timelines"
@@ -47,7 +47,10 @@ class Entry(NamedTuple):
 
 
 class Ledger:
-    """A line of JSON for each table that was written. The last one for a table holds."""
+    """A line of JSON for each table that was written. The last one for a table holds.
+
+    `videos` says where each table's recording was when it was written.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / LEDGER
@@ -57,6 +60,7 @@ class Ledger:
                 entry = msgspec.convert(json.loads(line), Entry)
                 if ".." not in Path(entry.table).parts and not Path(entry.table).anchor:
                     self.entries[folder / entry.table] = entry
+        self.videos = {at: named_video(one.video, self._path) for at, one in self.entries.items()}
 
     @classmethod
     @contextmanager
@@ -70,10 +74,6 @@ class Ledger:
                     yield cls(folder)
             except Timeout:
                 raise OutputError(f"{folder}: another run is writing here. Wait for it.") from None
-
-    def video_of(self, entry: Entry) -> Path:
-        """Where the recording was when its table was written."""
-        return absolute(self._folder / url_path(entry.video))
 
     def add(self, table: Path, timeline: Timeline, state: str, maker: str) -> None:
         """Note a table that has just been written."""
@@ -90,7 +90,7 @@ class Ledger:
         A table stays with its recording, wherever that moves. No other recording ever takes it,
         since a timeline may be all that is left of one.
         """
-        known = {os.path.realpath(self.video_of(one)): table for table, one in self.entries.items()}
+        known = {os.path.realpath(video): table for table, video in self.videos.items()}
         tables = {v: table for v in videos if (table := known.pop(os.path.realpath(v), None))}
         gone = [table for video, table in known.items() if not os.path.lexists(video)]
         tables |= self._of_moved([video for video in videos if video not in tables], gone)
@@ -137,14 +137,14 @@ def noted_recordings(label_files: Iterable[Path]) -> dict[Path, Entry]:
     for folder in sorted(folder for folder in folders if os.path.isfile(folder / LEDGER)):  # noqa: PTH113
         with explained(folder / LEDGER):
             ledger = Ledger(folder)
-        noted |= {ledger.video_of(one): one for at, one in ledger.entries.items() if at in files}
+        noted |= {ledger.videos[at]: one for at, one in ledger.entries.items() if at in files}
     return {video: one for video, one in noted.items() if state_of(video) in ("", one.state)}
 
 
 def state_of(video: Path) -> str:
     """A value that changes when the video does, from its sizes and times; nothing if it is gone."""
     with suppress(OSError, VideoError):  # reading it will name the cause
-        found = map(Path.stat, _files_of(video))
+        found = map(Path.stat, files_of(video))
         states = [(one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in found]
         return xxhash.xxh3_64_hexdigest(repr(states).encode())
     return ""
@@ -160,13 +160,9 @@ def digest_of_table(table: Path) -> str:
 def _sample_of(video: Path) -> str:
     """Its size and a digest of its middle: no need to read gigabytes to tell two videos apart."""
     with suppress(OSError, VideoError, IndexError):
-        files = _files_of(video)
+        files = files_of(video)
         with files[len(files) // 2].open("rb") as file:
             size = file.seek(0, os.SEEK_END)
             file.seek(max(size - _SAMPLE_BYTES, 0) // 2)
             return f"{len(files)} {size} {xxhash.xxh3_64_hexdigest(file.read(_SAMPLE_BYTES))}"
     return ""
-
-
-def _files_of(video: Path) -> list[Path]:
-    return list(list_stills(video)) if video.is_dir() else [video]

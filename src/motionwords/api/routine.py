@@ -102,7 +102,7 @@ def _is_due(ledger: Ledger, maker: str, force: bool, run: Run, table: Path, stat
         run.outdated += [table] * bool(entry and entry.state != state)
     elif entry.maker != maker and not force:
         run.by_another.append(table)
-    elif (entry.maker, entry.state) == (maker, state) and ledger.video_of(entry).exists():
+    elif (entry.maker, entry.state) == (maker, state) and ledger.videos[table].exists():
         run.done.append(table)
     else:  # the recording has changed, or moved from where the table says it is
         return True

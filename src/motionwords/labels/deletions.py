@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from motionwords.labels import values, video_list
-from motionwords.labels.locating import absolute, url_path
+from motionwords.labels.locating import absolute, named_video
 from motionwords.labels.source import Reading, Source
 from motionwords.outputs import receipt_for
 from motionwords.video.finding import VIDEO_SUFFIXES
@@ -79,7 +79,7 @@ def _written_counts(table: Path, reading: Reading) -> Mapping[Path, int]:
     receipt = receipt_for(table)
     if receipt is None or not isinstance(receipt.note, dict):
         return {}
-    videos = {absolute(table.parent / url_path(name)): n for name, n in receipt.note.items()}
+    videos = {named_video(name, table): n for name, n in receipt.note.items()}
     return {
         video: count for video, count in videos.items() if video in reading.known or video.exists()
     }

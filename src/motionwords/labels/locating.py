@@ -38,6 +38,11 @@ def relative_name(video: Path, label_file: Path) -> str:
     return name if re.match(r"\w[^:]*$|\.\./", name) else f"./{name}"  # no formula, no address
 
 
+def named_video(name: str, label_file: Path) -> Path:
+    """The path that `relative_name` gave this name, whether or not a video is still there."""
+    return absolute(label_file.parent / url_path(name))
+
+
 def url_path(address: str) -> str:
     """Return the path in an address such as `file:///D:/a%20b.mp4`; any other name as it is."""
     if re.match(r"file:|\w{2,}://", address):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from motionwords.errors import LabelError, VideoError
-from motionwords.labels.locating import Locator, absolute, url_path
+from motionwords.labels.locating import Locator, absolute, named_video
 from motionwords.labels.options import ReadOptions
 from motionwords.labels.values import quoted
 from motionwords.video.rates import GUESSED_RATE
@@ -221,9 +221,7 @@ class Source:
         yield from self._known(names)
 
     def _known(self, names: Sequence[str]) -> Iterator[Path]:
-        paths = (
-            absolute(self.path.parent / url_path(name)) for name in names if self.reading.known
-        )
+        paths = (named_video(name, self.path) for name in names if self.reading.known)
         return (path for path in paths if path in self.reading.known)
 
     def warn(self, message: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import xxhash
 
 from motionwords.store.cache import Cache
-from motionwords.video.finding import list_stills
+from motionwords.video.finding import files_of
 from motionwords.video.frames import FrameArray
 
 _CHUNK_BYTES = 1 << 18
@@ -40,7 +40,7 @@ def of_array(video: FrameArray) -> Fingerprint:
 
 def of_path(video: Path, *known: Fingerprint | None) -> Fingerprint:
     """Hash a file or a folder of stills, unless one of the `known` fingerprints still holds."""
-    files = list_stills(video) if video.is_dir() else [video]
+    files = files_of(video)
     states = _state([video]), _state(files)
     for earlier in known:
         if earlier and (earlier.path_state, earlier.files_state) == states:

@@ -14,6 +14,7 @@ __all__ = [
     "RATE_FILE",
     "TIFF_SUFFIXES",
     "VIDEO_SUFFIXES",
+    "files_of",
     "find_videos",
     "is_frame_folder",
     "is_video_file",
@@ -67,6 +68,11 @@ def is_frame_folder(path: Path) -> bool:
 def list_stills(folder: Path) -> list[Path]:
     """List a folder's frames in order: its longest run of stills named alike but for numbers."""
     return _longest_series(_listing(folder)[1])
+
+
+def files_of(video: Path) -> list[Path]:
+    """List the files that make up a video: itself, or a folder's stills."""
+    return list_stills(video) if video.is_dir() else [video]
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:
